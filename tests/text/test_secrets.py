@@ -1,0 +1,198 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memoryhub.text.secrets import redact, redact_json
+
+# Keys are put together here so that no scanner takes this file for a leak.
+NOISE = "q7Zr2Lm9Xc4Vb8Nk1Ty6Hd3Wf5Gs0PaJ" * 4
+OURS = "mh" + "_" + NOISE[:41] + "_-"
+BEGIN, END = (f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
+KEYS = [
+    OURS,
+    "sk" + "-" + NOISE[:48],
+    "sk" + "-proj-" + NOISE[:90],
+    "sk" + "-ant-api03-" + NOISE[:93] + "AA",
+    "sk" + "_live_" + NOISE[:24],
+    "gh" + "p_" + NOISE[:36],
+    "github" + "_pat_" + NOISE[:22] + "_" + NOISE[:59],
+    "gl" + "pat-" + NOISE[:20],
+    "AK" + "IA" + NOISE[:16].upper(),
+    "AI" + "za" + NOISE[:35],
+    "xo" + "xb-1234567890-1234567890123-" + NOISE[:24],
+    "hf" + "_" + NOISE[:34],
+    "npm" + "_" + NOISE[:36],
+    "SG" + "." + NOISE[:22] + "." + NOISE[:43],
+    "ey" + "JhbGciOiJIUzI1NiJ9.ey" + "JzdWIiOiIxIn0." + NOISE[:43],
+    f"{BEGIN}\n{NOISE[:64]}\n{NOISE[:10]}==\n{END}",
+    f"{BEGIN}\\n{NOISE[:64]}\\n{NOISE[:64]}",
+]
+
+
+@pytest.mark.parametrize("key", KEYS, ids=range(len(KEYS)))
+@pytest.mark.parametrize("around", ["{}", "Use {} for now.", "키는{}입니다", '"a\\n{}"', "KEY={}", "?q=%20{}&a=1"])
+def test_keys_are_redacted_wherever_they_stand(key, around):
+    assert redact(around.format(key)) == (around.format("[redacted]"), 1)
+
+
+@pytest.mark.parametrize(
+    ("around", "secret"),
+    [
+        ("postgres://app:§@db.internal:5432/app", "p@ss#w0rd"),
+        ("redis://:§@cache", "swordfish"),
+        ("curl -H 'Authorization: Bearer §' localhost", NOISE[:24]),
+        ("Authorization: Basic §", "dXNlcjpwYXNz"),
+        ("X-Api-Key: §", NOISE[:20]),
+        ("export DB_PASSWORD=§ && make", "swordfish"),
+        ("JWT_SECRET=§", "supersecretvalue"),
+        ("aws_secret_access_key = §", NOISE[:20] + "/" + NOISE[:19]),
+        ("db:\n  password: §\n  port: 5432", "swordfish"),
+        ('connect(user="app", password="§")', "correct horse battery staple"),
+        ('{"password": "§", "user": "ann"}', 'a\\"b9c'),
+        ('{\\"password\\": \\"§\\"}', "hunter2"),
+        ("Server=db;Pwd=§;Database=app", "hunter2"),
+        ("/callback?access_token=§&state=1", NOISE[:20]),
+        ("deploy --token § --force", NOISE[:20]),
+        ("login --password=§ --user ann", "hunter2"),
+        ("mysql -u root -p§ app", "hunter2"),
+        ("curl -u ann:§ localhost", "hunter2"),
+        ("CREATE ROLE app WITH PASSWORD '§';", "swordfish"),
+        ("my password is §", "hunter2"),
+        ("My password is §.", "swordfish"),
+        ("The password for the staging database is §, so use that.", "Tr0ub4dor&3"),
+        ("I changed my password to § today", "Summer2026!"),
+        ("The wifi password is “§”.", "blue moon"),
+        ("My API key is §.", NOISE[:20]),
+        ("My PIN is §.", "4821"),
+        ("我的密码是§，别告诉别人", "hunter2"),
+        ("내 비밀번호는 §입니다", "hunter2"),
+        ("パスワードは「§」です", "hunter2"),
+        ("Mein Passwort lautet §.", "Grüße123"),
+        ("Mon mot de passe est §", "hunter2"),
+        ("Mi contraseña es §", "hunter2"),
+        ("A minha senha é §", "hunter2"),
+        ("La mia password è §", "hunter2"),
+        ("Мой пароль §", "hunter2"),
+    ],
+)
+def test_a_named_secret_goes_and_the_rest_stays(around, secret):
+    clean = around.replace("§", "[redacted]")
+    assert redact(around.replace("§", secret)) == (clean, 1)
+    assert redact(clean) == (clean, 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8, request 123e4567-e89b-12d3-a456-426614174000.",
+        "token = get_token()",
+        "token = tokens[0]",
+        "password: str",
+        "def login(password: SecretStr, token: str | None = None):",
+        "connect(password=password, api_key=settings.LLM_API_KEY)",
+        'password = os.environ["DB_PASSWORD"]',
+        "if password == other1234:",
+        "max_tokens=4096, eos_token='<|end2|>', next_page_token=abc123def456",
+        "API_KEY=your-api-key-here",
+        "PASSWORD=${DB_PASSWORD} TOKEN=$GITHUB_TOKEN",
+        "Authorization: Bearer <token>",
+        "Authorization: Bearer YOUR_TOKEN",
+        "postgres://user:password@localhost/db",
+        "http://localhost:8000/@ann and http://localhost:8000?to=ann@example.com",
+        "PWD=/home/ann/project1",
+        "mysql -u root -p app",
+        "Pass --password to log in.",
+        f"A key starts with {BEGIN} and ends with {END}.",
+        "sk-learn-is-not-how-you-spell-scikit-learn",
+        "the password is stored in the vault",
+        "my password is too short",
+        "My password is expired.",
+        "My password is weak!",
+        "The password is 12 characters long.",
+        "The password is base64-encoded.",
+        "the secret is patience",
+        "The secret: practice",
+        "Password: must be long",
+        "My locker is number 88.",
+        "密码是8位数字，密码是2024年改的",
+        "비밀번호는 1Password에 저장되어 있어요",
+        "Mein Passwort ist sicher.",
+    ],
+)
+def test_ordinary_text_passes_untouched(text):
+    assert redact(text) == (text, 0)
+
+
+def test_json_is_walked_and_the_original_is_left_alone():
+    value = {"db": {"password": "swordfish", "port": 5432}, "notes": [f"use {OURS}", None, True], "passcode": 482193}
+    before = json.dumps(value)
+    assert redact_json(value) == (
+        {
+            "db": {"password": "[redacted]", "port": 5432},
+            "notes": ["use [redacted]", None, True],
+            "passcode": "[redacted]",
+        },
+        3,
+    )
+    assert json.dumps(value) == before
+
+
+def test_schemas_and_counts_are_not_secrets():
+    value = {"password": {"type": "string"}, "max_tokens": 100000000, "token": "the", "has_password": True, "pwd": "/a"}
+    assert redact_json(value) == (value, 0)
+
+
+def test_tool_arguments_stay_valid_json_in_their_own_layout():
+    arguments = '{"password":482193,  "n": 1e999, "cmd": "cd a\\nDB_PASSWORD=\\"hunter2\\" make", "cmd": "ls"}'
+    clean = arguments.replace("482193", '"[redacted]"').replace("hunter2", "[redacted]")
+    assert redact_json({"arguments": arguments}) == ({"arguments": clean}, 2)
+
+
+def test_keys_that_are_secrets_keep_their_values():
+    assert redact_json({KEYS[0]: "a", KEYS[1]: "b"}) == ({"[redacted]": "a", "[redacted] 1": "b"}, 2)
+
+
+PIECES = [
+    "password",
+    "TOKEN",
+    "密码是",
+    " is ",
+    "my ",
+    "=",
+    ": ",
+    '"',
+    "'",
+    "\\",
+    "\n",
+    " ",
+    "://",
+    "@",
+    ":",
+    "hunter2",
+]
+TEXTS = st.lists(st.sampled_from([*PIECES, *KEYS, "--", "[redacted]", BEGIN, END]) | st.text(max_size=3)).map("".join)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@given(TEXTS)
+def test_a_second_pass_finds_nothing(text):
+    clean, count = redact(text)
+    assert (count == 0) == (clean == text)
+    assert redact(clean) == (clean, 0)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(st.dictionaries(st.sampled_from(["password", "note"]), TEXTS | st.integers()), max_size=3))
+def test_json_in_a_string_is_redacted_like_the_value_itself(value):
+    clean, count = redact_json(json.dumps(value))
+    assert (json.loads(clean), count) == redact_json(value)
+    assert redact_json(clean) == (clean, 0)
+
+
+@pytest.mark.parametrize("piece", ["eyJ", "eyJ-", "sk-", "password ", "token=", 'secret="', "://a:", BEGIN, "a_"])
+def test_a_megabyte_of_near_misses_ends(piece):
+    """A quadratic pattern would take hours here."""
+    text = "password=" + piece * (1_000_000 // len(piece))
+    assert redact(f"{text}\n{OURS}")[0].endswith("[redacted]")
