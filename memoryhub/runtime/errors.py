@@ -1,0 +1,2 @@
+class StartError(Exception):
+    """MemoryHub cannot start. The message is one sentence that says what to do, shown with no traceback."""
