@@ -1,4 +1,4 @@
-"""Installs conda-forge packages. Arguments: PREFIX SCRATCH PACKAGE... On failure, prints the reason and exits with 1."""
+"""Installs conda-forge packages. Arguments: PREFIX SCRATCH PACKAGE... On failure, prints why and exits with 1."""
 
 import asyncio
 import os

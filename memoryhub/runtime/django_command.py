@@ -1,0 +1,52 @@
+"""Runs a Django command with as much of a database as it needs: none, a running one, or a migrated one."""
+
+import argparse
+import multiprocessing
+import os
+import signal
+import sys
+import warnings
+
+import django
+from django.core.management import execute_from_command_line, get_commands
+from django.db import connections
+
+from memoryhub.runtime import listener, schema
+from memoryhub.runtime.postgres import database_in_use
+
+NEED_NO_DATABASE = {"check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "spectacular", "startapp"}
+TAKE_THE_SCHEMA_AS_IT_IS = {"check", "dbshell", "inspectdb", "migrate", "showmigrations", "sqlmigrate"}
+
+
+def main(arguments: list[str]) -> None:
+    if arguments[:1] == ["web"]:
+        _pass_host_to_settings(arguments)
+    django.setup()
+    if not _needs_database(arguments):
+        # makemigrations looks at the database if there is one, and does just as well without.
+        warnings.filterwarnings("ignore", "Got an error checking a consistent migration history")
+        execute_from_command_line(["memoryhub", *arguments])
+        return
+    # Unwinding lets the last user of the private server stop it.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    with database_in_use():
+        schema.check_server()
+        if arguments[0] not in TAKE_THE_SCHEMA_AS_IT_IS:
+            schema.migrate()
+        connections.close_all()  # A command that forks must not share this connection with its children.
+        execute_from_command_line(["memoryhub", *arguments])
+        for process in multiprocessing.active_children():  # qcluster returns as soon as it has forked.
+            process.join()
+
+
+def _pass_host_to_settings(arguments: list[str]) -> None:
+    """The settings work out the allowed hosts, and are loaded before a command sees its options."""
+    parser = argparse.ArgumentParser(prog="memoryhub web", add_help=False)
+    listener.add_arguments(parser)
+    os.environ["MEMORYHUB_HOST"] = parser.parse_known_args(arguments)[0].host
+
+
+def _needs_database(arguments: list[str]) -> bool:
+    if not arguments or arguments[0] not in get_commands() or {"-h", "--help"} & set(arguments):
+        return False
+    return arguments[0] not in NEED_NO_DATABASE or any(word.startswith("--database") for word in arguments)

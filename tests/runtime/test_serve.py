@@ -1,0 +1,122 @@
+"""The real `serve` process, with its real workers, embedder and PostgreSQL."""
+
+import re
+import signal
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from tests.server import Server, wait_for
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    # Too long for a socket's path, and under folders that are closed to other users.
+    home = tmp_path_factory.mktemp("serve") / ("a long, long name " * 8 + "é")
+    with Server(home, PGPORT="1", PGOPTIONS="-c default_transaction_read_only=on") as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def token(server):
+    server.run("person", "add", "ada")
+    return server.run("token", "add", "ada")
+
+
+def remember(client, content):
+    """Store a fact, and wait until the workers have done all that follows from it."""
+    [created] = client.post("/api/v1/tools/memory_remember", json={"content": content}).json()["created"]
+    wait_for(lambda: client.get("/api/v1/status").json()["pending_jobs"] == 0)
+    assert client.get("/api/v1/status").json()["failed_jobs"] == 0
+    return created
+
+
+def search(client, query):
+    return client.post("/api/v1/tools/memory_search", json={"query": query}).json()
+
+
+def all_gone(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                return False
+    return True
+
+
+def child_named(server, name):
+    children = psutil.Process(server.process.pid).children()
+    return next((child for child in children if not all_gone([child]) and name in child.cmdline()), None)
+
+
+def test_a_fact_is_found_by_its_meaning(server, token):
+    with server.client(token) as client:
+        dog = remember(client, "Ada adopted a beagle puppy")
+        remember(client, "The invoice is due on Friday")
+        reply = search(client, "which dog breed?")
+    assert reply["facts"][0]["id"] == dog
+    assert not reply.get("degraded")
+
+
+def test_the_api_docs_come_with_their_static_files(server):
+    with server.client() as client:
+        files = re.findall(r'"(/static/[^"]+)"', client.get("/api/v1/docs").text)
+        assert {client.get(file).status_code for file in files} == {200}
+
+
+def test_a_second_serve_is_refused_and_leaves_the_first_alone(server):
+    result = server.attempt("serve", "--port=0")
+    assert result.returncode == 1
+    assert result.stderr.startswith("MemoryHub is already serving")
+    with server.client() as client:
+        assert client.get("/healthz").status_code == 200
+
+
+@pytest.mark.parametrize("name", ["web", "worker", "postgres"])
+def test_a_killed_process_is_replaced(server, token, name):
+    def find():
+        return server.postmaster() if name == "postgres" else child_named(server, name)
+
+    victim = find()
+    family = [victim, *victim.children(recursive=True)]
+    victim.kill()
+    wait_for(lambda: all_gone(family) and find())
+    with server.client(token) as client:
+        wait_for(lambda: client.get("/healthz").status_code == 200)
+        created = remember(client, f"The {name} process came back")
+        assert search(client, name)["facts"][0]["id"] == created
+
+
+def test_a_start_straight_after_kill_9_recovers(server, token):
+    with server.client(token) as client:
+        created = remember(client, "The spare key is under the fern")
+    orphans = [process for process in server.processes() if "postgres" not in process.name()]
+    server.stop(signal.SIGKILL)
+    server.start("--port", server.url.rpartition(":")[2])
+    with server.client(token) as client:
+        assert search(client, "spare key")["facts"][0]["id"] == created
+    wait_for(lambda: all_gone(orphans))
+
+
+def test_ctrl_c_stops_everything(server):
+    processes = server.processes()
+    try:
+        assert server.stop(signal.SIGINT) == 0
+        wait_for(lambda: all_gone(processes), seconds=2)
+        assert "Traceback" not in server.log.read_text()
+    finally:
+        server.start()
+
+
+def test_an_external_database_without_pgvector_serves_and_says_that_search_is_degraded(
+    tmp_path, database_url_without_pgvector
+):
+    with Server(tmp_path, MEMORYHUB_DATABASE_URL=database_url_without_pgvector) as server:
+        server.run("person", "add", "ada")
+        with server.client(server.run("token", "add", "ada")) as client:
+            created = remember(client, "Ada adopted a beagle puppy")
+            reply = search(client, "beagle")
+    assert [fact["id"] for fact in reply["facts"]] == [created]
+    assert reply["degraded"]
+    assert server.process.returncode == 0
+    assert not (tmp_path / "postgres").exists()
