@@ -1,0 +1,64 @@
+"""From a request's headers to an Actor, for every door that takes a token."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+
+from memoryhub import limits
+from memoryhub.accounts import people, tokens
+from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.models import Person, Token
+from memoryhub.errors import Forbidden, Invalid, TooFast, Unauthenticated
+
+PERSON_HEADER = "Memoryhub-Person"
+
+
+def authenticate(headers: Mapping[str, str], *, needs_person: bool = True) -> Actor:
+    """`headers` ignore case, and hold Latin-1 as HTTP servers deliver it."""
+    scheme, _, secret = headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not secret:
+        raise Unauthenticated("Send `Bearer TOKEN`. `memoryhub token add NAME` makes a token.", "Authorization")
+    try:
+        token = Token.objects.usable().select_related("person").get(digest=tokens.digest(secret.strip()))
+    except Token.DoesNotExist:
+        raise Unauthenticated("This token is unknown, revoked or expired. Make a new one.", "Authorization") from None
+    person = acted_for(token, header_text(headers.get(PERSON_HEADER, "")), needs_person)
+    throttle(person)
+    return Actor(person, token)
+
+
+def acted_for(token: Token, name: str, needs_person: bool) -> Person:
+    if not token.is_service:
+        # Ignoring the header would put every end user's memories into one account.
+        if name and name != token.person.name:
+            raise Forbidden("A personal token acts for its own person alone. Use a service token.", PERSON_HEADER)
+        return token.person
+    if not name:
+        if needs_person:
+            raise Invalid("A service token must name the end user that it acts for.", PERSON_HEADER)
+        return token.person
+    person = people.end_user(token.person_id, name, PERSON_HEADER)
+    if not person.is_active:
+        raise Forbidden("This person was deactivated.", PERSON_HEADER)
+    return person
+
+
+def header_text(value: str) -> str:
+    try:
+        return value.encode("latin-1").decode()
+    except UnicodeError:
+        raise Invalid("Send the name in UTF-8.", PERSON_HEADER) from None
+
+
+@lru_cache(maxsize=1)
+def requests_in(second: int) -> Counter[int]:
+    return Counter()
+
+
+def throttle(person: Person) -> None:
+    """Counts within this web process."""
+    counts = requests_in(int(time.monotonic()))
+    counts[person.pk] += 1
+    if counts[person.pk] > limits.REQUESTS_PER_SECOND:
+        raise TooFast(f"The limit is {limits.REQUESTS_PER_SECOND:,} requests a second for one person. Slow down.")

@@ -1,0 +1,98 @@
+import re
+import unicodedata
+from collections.abc import Collection
+from functools import cache
+from zoneinfo import available_timezones
+
+from django.db import transaction
+from django.utils import timezone
+
+from memoryhub import limits
+from memoryhub.accounts import audit
+from memoryhub.accounts.actor import Manager, require_manager
+from memoryhub.accounts.models import EVERYONE, Circle, Person
+from memoryhub.accounts.tokens import is_self
+from memoryhub.errors import Conflict, Invalid, NotFound
+
+time_zones = cache(available_timezones)
+
+
+def checked_name(name: str, field: str = "name", most: int = 200) -> str:
+    name = unicodedata.normalize("NFKC", name).strip()
+    if not name.strip(".") or len(name) > most or not name.isprintable():
+        raise Invalid(f"A name is 1 to {most} printable characters.", field)
+    return name
+
+
+def username(name: str, namespace_id: int | None, field: str = "name") -> str:
+    name = checked_name(name, field)
+    if namespace_id:
+        return f"{namespace_id}/{name}"
+    if re.search(r"[/\s]", name):
+        raise Invalid("An account's name holds no space or slash.", field)
+    return name
+
+
+def named(name: str, namespace_id: int | None = None, field: str = "person") -> Person:
+    if person := Person.objects.filter(username=username(name, namespace_id, field)).first():
+        return person
+    raise NotFound(f"There is nobody called {name}.", field)
+
+
+def end_user(service_id: int, name: str, field: str = "name") -> Person:
+    """A service's end user, who is created on first use."""
+    defaults = {"namespace_id": service_id, "password": "!"}
+    return Person.objects.get_or_create(username=username(name, service_id, field), defaults=defaults)[0]
+
+
+@transaction.atomic
+def add(manager: Manager, name: str, *, admin: bool = False, rank: int = 0, classes: Collection[str] = ()) -> Person:
+    require_manager(manager, None)
+    defaults = {"is_staff": admin, "password": "!", "rank": checked_rank(rank), "classes": checked_classes(classes)}
+    person, created = Person.objects.get_or_create(username=username(name, None), defaults=defaults)
+    if not created:
+        raise Conflict(f"There is already somebody called {name}.", "name")
+    Circle.objects.get_or_create(name=EVERYONE, namespace=None)[0].members.add(person)
+    audit.record(manager, "person.add", person.pk, admin=admin, rank=rank, classes=person.classes)
+    return person
+
+
+@transaction.atomic
+def set_clearance(manager: Manager, person: Person, rank: int, classes: Collection[str]) -> None:
+    require_manager(manager, person.namespace_id)
+    person.rank, person.classes = checked_rank(rank), checked_classes(classes)
+    person.save(update_fields=["rank", "classes"])
+    audit.record(manager, "person.clearance", person.pk, rank=rank, classes=person.classes)
+
+
+@transaction.atomic
+def set_time_zone(manager: Manager, person: Person, time_zone: str) -> None:
+    if not is_self(manager, person.pk):
+        require_manager(manager, person.namespace_id)
+    if time_zone not in time_zones():
+        raise Invalid("Name a time zone such as Europe/Paris or Asia/Seoul.", "time_zone")
+    person.time_zone = time_zone
+    person.save(update_fields=["time_zone"])
+    audit.record(manager, "person.time_zone", person.pk, time_zone=time_zone)
+
+
+@transaction.atomic
+def set_active(manager: Manager, person: Person, active: bool) -> None:
+    """Deactivating ends tokens and log-ins for good: they do not come back with the account."""
+    require_manager(manager, person.namespace_id)
+    person.is_active = active
+    if not active:
+        person.set_unusable_password()  # Django ends every log-in whose password has changed
+        person.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+    person.save(update_fields=["is_active", "password"])
+    audit.record(manager, "person.activate" if active else "person.deactivate", person.pk)
+
+
+def checked_rank(rank: int) -> int:
+    if not 0 <= rank <= limits.RANK:
+        raise Invalid(f"A rank is a whole number from 0 to {limits.RANK}.", "rank")
+    return rank
+
+
+def checked_classes(classes: Collection[str]) -> list[str]:
+    return sorted({checked_name(name, "classes", 100) for name in classes})

@@ -1,0 +1,53 @@
+"""The base of every REST route: it finds who is calling, from which session, and checks the token's scope."""
+
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.authentication import authenticate
+from memoryhub.accounts.models import Scope
+from memoryhub.api.inputs import SESSION_KEY
+from memoryhub.errors import Invalid
+
+SESSION_HEADER = "Memoryhub-Session"
+
+
+def calling_from(actor: Actor, session: str | None, field: str = "session") -> Actor:
+    """The actor inside a session. One that is already fixed, as by the header, stays."""
+    if actor.session_id or session is None:
+        return actor
+    if not SESSION_KEY.fullmatch(session):
+        raise Invalid("A session key is 1 to 200 of the characters A-Z a-z 0-9 . _ : @ -", field)
+    entered: Actor = import_string("sessions_app.access.enter")(actor, session)
+    return entered
+
+
+class Door(APIView):
+    actor: Actor
+    scopes: dict[str, Scope] = {}  # by method; GET needs `read` and the others `write` unless listed
+    needs_person = True  # False where a service acts for its whole namespace
+
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with timezone.override(None):
+            return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.actor = authenticate(request.headers, needs_person=self.needs_person)
+        self.actor.require(self.scope_for(request.method or ""))
+        timezone.activate(self.actor.person.zone)
+        session = request.headers.get(SESSION_HEADER)
+        if session is not None and not self.opens(session):
+            self.actor = calling_from(self.actor, session, SESSION_HEADER)
+
+    def scope_for(self, method: str) -> Scope:
+        return self.scopes.get(method, Scope.READ if method in ("GET", "HEAD", "OPTIONS") else Scope.WRITE)
+
+    def opens(self, session: str) -> bool:
+        """Whether this very request may open the calling session, and concerns no other."""
+        return False

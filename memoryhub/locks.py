@@ -1,0 +1,7 @@
+from django.db import connection
+
+
+def lock(name: str) -> None:
+    """Wait for a lock that every process shares. The caller is in a transaction, whose end releases it."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])

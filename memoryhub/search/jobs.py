@@ -1,0 +1,42 @@
+"""Gives rows their vectors: new rows at once, and old ones in the background after a change of model or terms."""
+
+from typing import Any
+
+from django.apps import apps
+from django.dispatch import receiver
+
+from memoryhub.jobs.chores import worker_started
+from memoryhub.jobs.models import Job
+from memoryhub.jobs.queue import enqueue
+from memoryhub.jobs.registry import handler
+from memoryhub.search.indexing import refresh, stale
+from memoryhub.search.models import Indexed
+
+SLICE = 256
+
+
+def indexed_models() -> list[type[Indexed]]:
+    return [model for model in apps.get_models() if issubclass(model, Indexed)]
+
+
+@handler("index", slow=False, lease_seconds=45)
+@handler("reembed", slow=True, lease_seconds=120)
+def index(job: Job) -> bool:
+    for model in indexed_models():
+        rows = model._base_manager.filter(owner=job.owner_id)
+        if stale(rows).exists():
+            job.count(done=refresh(rows, SLICE))
+            return True
+    return False
+
+
+@handler("find_stale", slow=True, lease_seconds=300)
+def find_stale(job: Job) -> None:
+    for model in indexed_models():
+        for owner_id in stale(model._base_manager.all()).order_by().values_list("owner", flat=True).distinct():
+            enqueue("reembed", owner_id, owner_id)
+
+
+@receiver(worker_started)
+def look_for_stale_rows(**kwargs: Any) -> None:
+    enqueue("find_stale", "", None)

@@ -1,0 +1,132 @@
+"""Django settings. Everything an operator may change is a MEMORYHUB_* environment variable; see docs/settings.md."""
+
+import json
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from memoryhub import limits
+from memoryhub.runtime import installation
+
+
+def env(name: str, default: str = "") -> str:
+    return os.environ.get(f"MEMORYHUB_{name}", "").strip() or default
+
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries templates and static files inside the package; a checkout has them beside it.
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+DEBUG = False
+SECRET_KEY = installation.secret_key()
+DATABASES = {"default": {**installation.database(), "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+AUTH_USER_MODEL = "accounts.Person"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+PUBLIC_URL = env("PUBLIC_URL").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+elif env("HOST", "127.0.0.1") not in ("localhost", "127.0.0.1", "::1"):
+    ALLOWED_HOSTS = ["*"]
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.postgres",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "django_q",
+    "memoryhub.runtime",
+    "memoryhub.accounts",
+    "memoryhub.jobs",
+    "memoryhub.search",
+    "memoryhub.tools",
+    "sessions_app",
+    "facts",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.common.CommonMiddleware",
+]
+ROOT_URLCONF = "memoryhub.urls"
+APPEND_SLASH = False
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_PERMISSION_CLASSES": [],
+    "DEFAULT_PARSER_CLASSES": ["memoryhub.api.formats.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["memoryhub.api.formats.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "memoryhub.api.formats.AlwaysJSON",
+    "DEFAULT_SCHEMA_CLASS": "memoryhub.api.schema.DoorSchema",
+    "EXCEPTION_HANDLER": "memoryhub.api.problems.handle",
+    "UNAUTHENTICATED_USER": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "MemoryHub",
+    "DESCRIPTION": "Long-term memory for AI agents.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_PATCH": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "POSTPROCESSING_HOOKS": [],
+    "APPEND_COMPONENTS": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+}
+
+Q_CLUSTER = {
+    "name": "memoryhub",
+    "broker_class": "memoryhub.jobs.broker.JobBroker",
+    "orm": "default",
+    "workers": max(2, int(env("WORKERS", "3"))),
+    "timeout": 900,
+    "retry": 960,
+    "poll": 0.1,
+    "queue_limit": 1,
+    "recycle": 100_000,
+    "save_limit": -1,
+    "ack_failures": True,
+    "catch_up": False,
+    "log_level": "WARNING",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"discreet": {"()": "memoryhub.logs.Discreet", "fmt": "%(asctime)s %(levelname)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}
+
+LLM_BASE_URL = env("LLM_BASE_URL")
+LLM_MODEL = env("LLM_MODEL")
+LLM_API_KEY = env("LLM_API_KEY")
+LLM_TIMEOUT = float(env("LLM_TIMEOUT", "120"))
+# The most conversation text in one call. The default leaves room for the prompt and the reply in a 4k context.
+LLM_INPUT_TOKENS = int(env("LLM_INPUT_TOKENS", "2000"))
+
+EMBEDDING_BASE_URL = env("EMBEDDING_BASE_URL")
+EMBEDDING_MODEL = env("EMBEDDING_MODEL")
+EMBEDDING_API_KEY = env("EMBEDDING_API_KEY")
+
+SEARCH_FUSION = env("SEARCH_FUSION", "score")
+SEARCH_WEIGHTS: dict[str, float] = json.loads(env("SEARCH_WEIGHTS", "{}"))

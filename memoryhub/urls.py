@@ -1,0 +1,23 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+from memoryhub.api.health import healthz
+
+api = [
+    path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
+    path("", include("memoryhub.accounts.api")),
+    path("", include("memoryhub.jobs.api")),
+    path("", include("memoryhub.tools.api")),
+    path("", include("sessions_app.api.urls")),
+    path("", include("facts.api.urls")),
+]
+
+urlpatterns = [
+    path("healthz", healthz),
+    path("api/v1/", include(api)),
+]
+
+handler400 = "memoryhub.api.problems.bad_request"
+handler404 = "memoryhub.api.problems.no_route"
+handler500 = "memoryhub.api.problems.server_error"
