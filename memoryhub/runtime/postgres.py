@@ -109,10 +109,9 @@ class PrivateServer:
 
     def _create(self) -> None:
         """Build the data folder aside and rename it, so that an interrupted start leaves no half-made database."""
+        user = _named_user()
         initdb, postgres = program("initdb"), program("postgres")
         print("Creating the database...", file=sys.stderr)
-        # These two insist on a user with a name. The group id still keeps that user's other processes out.
-        user = pwd.getpwnam("nobody").pw_uid
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             data = Path(scratch, "data")
             data.mkdir(mode=0o700)
@@ -165,6 +164,16 @@ class PrivateServer:
                 with suppress(FileNotFoundError, ValueError, ProcessLookupError):
                     os.kill(int((self.data / "postmaster.pid").read_text().partition("\n")[0]), signal.SIGINT)
                 time.sleep(0.02)
+
+
+def _named_user() -> int:
+    """Only a user with a name may create a database. Our group id keeps the other processes of "nobody" out."""
+    try:
+        return (pwd.getpwuid(os.geteuid()) if os.geteuid() else pwd.getpwnam("nobody")).pw_uid
+    except KeyError as error:
+        raise StartError(
+            f"PostgreSQL needs a user with a name ({error.args[0]}): add that user, or set MEMORYHUB_DATABASE_URL."
+        ) from None
 
 
 def _hand_over(data: Path, user: int) -> None:

@@ -87,6 +87,18 @@ def test_a_killed_process_is_replaced(server, token, name):
         assert search(client, name)["facts"][0]["id"] == created
 
 
+def test_jobs_go_on_after_idle_members_of_the_cluster_are_killed(server, token):
+    [sentinel] = child_named(server, "worker").children()
+    members = sentinel.children()
+    for member in members:
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
+    wait_for(lambda: all_gone(members))
+    with server.client(token) as client:
+        created = remember(client, "The kettle is descaled monthly")
+        assert search(client, "kettle")["facts"][0]["id"] == created
+
+
 def test_a_start_straight_after_kill_9_recovers(server, token):
     with server.client(token) as client:
         created = remember(client, "The spare key is under the fern")
