@@ -49,10 +49,11 @@ FOR = r"(?: (?:for|to|of|on|at|für|vom|du|de|del|para|pour|do|da|di|per|voor|о
 CHANGED = r"(?: (?:has been |was |is )?(?:changed|set|reset))?"
 IS_IN_CJK = r" ?(?:就?是|[为為]|[改设設]置?[成为為]了?|[은는이가를]|[はがを]|[:：=])[:：、]? ?"
 
-QUOTED = r"""\\?(?P<quote>["'`])(?P<quoted>(?:(?!\\?(?P=quote))(?:\\.|[^\n\\])){1,512}+)\\?(?P=quote)"""
+QUOTED = r"""(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\])){1,512}+)(?P=quote)"""
 CURLY = r"[“‘„«「『] ?(?P<curly>[^\n“”‘’«»「」『』]{1,128}?) ?[”“’»」』]"
 # A bare value ends at a space, a quote, CJK text, or the next field of a query or connection string.
-BARE = r"""(?P<bare>(?:(?![&;,]\w{1,40}=)[^\s"'`\\\u2000-\U0010ffff])++)"""
+# Case matters in it: folded, the Kelvin sign in that range would take the letter k with it.
+BARE = r"""(?P<bare>(?-i:(?![&;,]\w{1,40}=)[^\s"'`\\\u2000-\U0010ffff])++)"""
 VALUE = rf"(?:{QUOTED}|{CURLY}|{BARE})"
 
 PLACEHOLDER = re.compile(
@@ -175,7 +176,7 @@ RULES = [
     _rule("://", r"""://[^\s/:@"'\[]{0,128}:(?P<whole>[^\s/?"'\\]{1,256})@(?=[\w\[])""", _given),
     _rule(
         "authorization",
-        r"""authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}(?:bearer|basic|token|bot|apikey) (?P<whole>[\w.~+/=-]{6,})""",
+        r"""authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}(?:bearer|basic|token|bot) (?P<whole>[\w.~+/=-]{6,})""",
         lambda value, found: _given(value, found) and not re.fullmatch(r"[A-Za-z][a-z.-]{0,15}", value),
         re.I | re.A,
     ),
