@@ -1,10 +1,19 @@
-"""Embeddings for someone who is waiting."""
+"""From a row's or a query's text to the vectors that are stored and compared."""
 
 import hashlib
 import threading
 import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
 
-from memoryhub.providers.embedder import Embedder, Embedding
+import numpy as np
+import orjson
+
+from memoryhub.providers.embedder import get_embedder
+from memoryhub.providers.embedding import Embedding, Floats, unit
+from memoryhub.search.common_words import STOP_WORDS
+from memoryhub.search.passages import split
 
 PATIENCE_SECONDS = 3.0
 _REUSE_SECONDS = 2.0
@@ -13,14 +22,61 @@ _REUSE_SECONDS = 2.0
 _last = threading.local()
 
 
-def embed_soon(embedder: Embedder, text: str) -> Embedding:
-    key = (embedder, hashlib.sha256(text.encode()).digest())
+@dataclass(frozen=True)
+class Meaning:
+    model_id: int
+    vector: Floats
+    # The words that carry meaning and a vector for each. There are none if the embedder hides its tokens.
+    words: list[str]
+    word_vectors: Floats
+
+    def vector_literal(self) -> str:
+        return orjson.dumps(self.vector, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+    def sketch_literal(self) -> str:
+        return np.where(self.vector > 0, b"1", b"0").tobytes().decode()
+
+    def word_sketches(self) -> bytes:
+        return np.packbits(self.word_vectors > 0, axis=1).tobytes()
+
+
+def embed(texts: Sequence[str], prefix: str, timeout: float) -> list[Meaning]:
+    """A text too long for the embedder gets the mean vector of its passages, and the words of them all."""
+    embedder = get_embedder()
+    parts = [split(text) or ["."] for text in texts]
+    inputs = [f"{prefix} {part}".strip() for passages in parts for part in passages]
+    embeddings = iter(embedder.embed(inputs, timeout=timeout))
+    return [_meaning(embedder.model_id, list(islice(embeddings, len(passages)))) for passages in parts]
+
+
+def embed_soon(text: str, prefix: str) -> Meaning:
+    """For someone who is waiting."""
+    key = (get_embedder(), prefix, hashlib.sha256(text.encode()).digest())
     if getattr(_last, "key", None) != key or time.monotonic() > _last.until:
-        [_last.embedding] = embedder.embed([text], timeout=PATIENCE_SECONDS)
+        [_last.meaning] = embed([text], prefix, PATIENCE_SECONDS)
         _last.key, _last.until = key, time.monotonic() + _REUSE_SECONDS
-    embedding: Embedding = _last.embedding
-    return embedding
+    meaning: Meaning = _last.meaning
+    return meaning
 
 
 def forget_last(**_: object) -> None:
     vars(_last).clear()
+
+
+def _meaning(model_id: int, embeddings: list[Embedding]) -> Meaning:
+    vector = unit(np.mean([embedding.vector for embedding in embeddings], axis=0))
+    words = [word for embedding in embeddings for word in _words(embedding)]
+    vectors = np.array([vector for _, vector in words], np.float32).reshape(len(words), len(vector))
+    return Meaning(model_id, vector, [word for word, _ in words], vectors)
+
+
+def _words(embedding: Embedding) -> list[tuple[str, Floats]]:
+    if embedding.token_vectors is None:
+        return []
+    words: list[tuple[str, Floats]] = []
+    for token, vector in zip(embedding.tokens, embedding.token_vectors, strict=True):
+        if token.startswith("##") and words:  # WordPiece's mark for the rest of a word
+            words[-1] = (words[-1][0] + token[2:], words[-1][1] + vector)
+        else:
+            words.append((token.lstrip("▁Ġ").lower(), vector))
+    return [(word, vector) for word, vector in words if word.isalnum() and word not in STOP_WORDS]
