@@ -84,7 +84,8 @@ def _complete(request: dict[str, Any], timeout: float | None) -> tuple[str, Usag
     deadline = time.monotonic() + (settings.LLM_TIMEOUT if timeout is None else timeout)
 
     def send(body: dict[str, Any]) -> "ChatCompletion":
-        return _before(deadline, lambda seconds: client.chat.completions.create(**body, timeout=seconds))
+        create: Callable[..., ChatCompletion] = client.chat.completions.create
+        return _before(deadline, lambda seconds: create(**body, timeout=seconds))
 
     with translated_errors():
         from openai import BadRequestError, UnprocessableEntityError
