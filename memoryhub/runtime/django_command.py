@@ -4,14 +4,13 @@ import argparse
 import multiprocessing
 import os
 import signal
-import sys
 import warnings
 
 import django
 from django.core.management import execute_from_command_line, get_commands
 from django.db import connections
 
-from memoryhub.runtime import listener, schema
+from memoryhub.runtime import listener, schema, signals
 from memoryhub.runtime.postgres import database_in_use
 
 NEED_NO_DATABASE = {"check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "spectacular", "startapp"}
@@ -27,8 +26,7 @@ def main(arguments: list[str]) -> None:
         warnings.filterwarnings("ignore", "Got an error checking a consistent migration history")
         execute_from_command_line(["memoryhub", *arguments])
         return
-    # Unwinding lets the last user of the private server stop it.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    signals.exit_on(status=128 + signal.SIGTERM)
     with database_in_use():
         schema.check_server()
         if arguments[0] not in TAKE_THE_SCHEMA_AS_IT_IS:

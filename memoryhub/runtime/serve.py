@@ -12,10 +12,9 @@ import sys
 import time
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection, HTTPException
-from types import FrameType
 from typing import NoReturn
 
-from memoryhub.runtime import child, installation, listener
+from memoryhub.runtime import child, installation, listener, signals
 from memoryhub.runtime.child import Child
 from memoryhub.runtime.errors import StartError
 from memoryhub.runtime.locks import locked
@@ -32,7 +31,7 @@ def main(arguments: list[str]) -> NoReturn:
 
 
 def serve(host: str, port: int) -> NoReturn:
-    _exit_on_signals()
+    signals.exit_on(signal.SIGINT, status=0)
     os.environ["MEMORYHUB_HOST"] = host
     children: list[Child] = []
     with ExitStack() as stack:
@@ -48,21 +47,6 @@ def serve(host: str, port: int) -> NoReturn:
         _wait_until_healthy(web, web_socket)
         _announce(web_socket)
         _supervise(database, children)
-
-
-def _exit_on_signals() -> None:
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
-        numbers.append(signal.SIGHUP)
-
-    def leave(number: int, frame: FrameType | None) -> None:
-        # A second Ctrl-C must not cut the clean-up short.
-        for each in numbers:
-            signal.signal(each, signal.SIG_IGN)
-        sys.exit(0)
-
-    for number in numbers:
-        signal.signal(number, leave)
 
 
 def _claim_home(stack: ExitStack) -> None:

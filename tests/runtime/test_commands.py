@@ -1,5 +1,6 @@
 import socket
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import PropertyMock, patch
 
@@ -42,6 +43,17 @@ def test_a_terminated_command_stops_the_database(tmp_path):
         command.terminate()
         command.wait()
     assert server.postmaster() is None
+
+
+def test_a_signal_that_arrives_in_a_finaliser_is_not_lost():
+    program = """
+import signal, time, weakref
+from memoryhub.runtime.signals import exit_on
+exit_on(status=7)
+weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
+time.sleep(10)
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 7
 
 
 @pytest.mark.parametrize("arguments", ["--help", "check", "migrate --help", "makemigrations --dry-run"])

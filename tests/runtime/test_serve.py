@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from django.conf import settings
 
 from tests.server import Server, wait_for
 
@@ -88,7 +89,8 @@ def test_a_killed_process_is_replaced(server, token, name):
 
 
 def test_jobs_go_on_after_idle_members_of_the_cluster_are_killed(server, token):
-    [sentinel] = child_named(server, "worker").children()
+    [sentinel] = wait_for(child_named(server, "worker").children)
+    wait_for(lambda: len(sentinel.children()) == settings.Q_CLUSTER["workers"] + 2)  # With the pusher and monitor.
     members = sentinel.children()
     for member in members:
         with suppress(psutil.NoSuchProcess):
