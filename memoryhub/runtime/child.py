@@ -11,8 +11,8 @@ from contextlib import suppress
 GRACE = 8  # Seconds to finish work in hand; container runtimes allow 10.
 SHORTEST_LIFE = 2  # Seconds between starts, so that a command which fails at once does not spin.
 
-# Leads the child's process group and reads a pipe from us. The pipe closes however we die, kill -9 included.
-WATCHDOG = f"trap '' TERM HUP; read _; kill -TERM 0; sleep {GRACE}; kill -KILL 0"
+# Leads the child's process group, and reads its id from a pipe that closes however we die, kill -9 included.
+WATCHDOG = f"trap '' TERM HUP; read child; read _; kill -TERM $child; sleep {GRACE}; kill -KILL 0"
 
 
 class Child:
@@ -29,6 +29,8 @@ class Child:
         self.process = subprocess.Popen(
             self._command, stdin=subprocess.DEVNULL, process_group=self._watchdog.pid, pass_fds=self._pass_fds
         )
+        assert self._watchdog.stdin
+        os.write(self._watchdog.stdin.fileno(), b"%d\n" % self.process.pid)
 
     def revive(self) -> None:
         if self.process.poll() is not None and time.monotonic() > self._started + SHORTEST_LIFE:

@@ -26,11 +26,23 @@ def token(server):
 
 
 def remember(client, content):
-    """Store a fact, and wait until the workers have done all that follows from it."""
-    [created] = client.post("/api/v1/tools/memory_remember", json={"content": content}).json()["created"]
+    reply = client.post("/api/v1/tools/memory_remember", json={"content": content})
+    assert reply.is_success, reply.text
+    [created] = reply.json()["created"]
+    return created
+
+
+def have_the_workers_embed_again(server, client):
+    """Remembering embeds in the web process, so by itself it shows nothing about the workers."""
+    program = """
+from facts.models import Fact
+from memoryhub.jobs.queue import enqueue
+assert Fact.objects.update(vector_model="retired")
+enqueue("index", "all", Fact.objects.first().owner_id)
+"""
+    server.run("shell", "--no-imports", "-c", program)
     wait_for(lambda: client.get("/api/v1/status").json()["pending_jobs"] == 0)
     assert client.get("/api/v1/status").json()["failed_jobs"] == 0
-    return created
 
 
 def search(client, query):
@@ -54,6 +66,7 @@ def test_a_fact_is_found_by_its_meaning(server, token):
     with server.client(token) as client:
         dog = remember(client, "Ada adopted a beagle puppy")
         remember(client, "The invoice is due on Friday")
+        have_the_workers_embed_again(server, client)
         reply = search(client, "which dog breed?")
     assert reply["facts"][0]["id"] == dog
     assert not reply.get("degraded")
@@ -85,6 +98,7 @@ def test_a_killed_process_is_replaced(server, token, name):
     with server.client(token) as client:
         wait_for(lambda: client.get("/healthz").status_code == 200)
         created = remember(client, f"The {name} process came back")
+        have_the_workers_embed_again(server, client)
         assert search(client, name)["facts"][0]["id"] == created
 
 
@@ -98,6 +112,7 @@ def test_jobs_go_on_after_idle_members_of_the_cluster_are_killed(server, token):
     wait_for(lambda: all_gone(members))
     with server.client(token) as client:
         created = remember(client, "The kettle is descaled monthly")
+        have_the_workers_embed_again(server, client)
         assert search(client, "kettle")["facts"][0]["id"] == created
 
 
