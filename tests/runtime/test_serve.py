@@ -37,7 +37,7 @@ def have_the_workers_embed_again(server, client):
     program = """
 from facts.models import Fact
 from memoryhub.jobs.queue import enqueue
-assert Fact.objects.update(vector_model="retired")
+assert Fact.objects.update(vector_model=0)
 enqueue("index", "all", Fact.objects.first().owner_id)
 """
     server.run("shell", "--no-imports", "-c", program)
