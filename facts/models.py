@@ -43,7 +43,8 @@ def after(field: str, moment: datetime) -> Q:
 class FactQuerySet(models.QuerySet["Fact"]):
     def visible_to(self, actor: Actor) -> Self:
         allowed = ~Q(circles=[]) if actor.moderating else readable(actor)
-        return self.filter(allowed, forgetting=None).defer(*INDEX_COLUMNS)
+        reviewed = Q(owner=actor.person.pk) | ~Q(status=Status.DRAFT)
+        return self.filter(allowed, reviewed, forgetting=None).defer(*INDEX_COLUMNS)
 
     def current(self) -> Self:
         """Live but for its status."""
@@ -112,7 +113,9 @@ class Episode(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     fact = models.ForeignKey(Fact, models.SET_NULL, null=True, related_name="+")
     session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="+")
-    read_seq = models.IntegerField(default=0)  # the stretch is the messages after this one, which moves on as it is read
+    read_seq = models.IntegerField(
+        default=0
+    )  # the stretch is the messages after this one, which moves on as it is read
     last_seq = models.IntegerField(default=0)
     read_characters = models.IntegerField(default=0)  # of the next message, if it is too long to read at once
     rescue = models.BooleanField(default=False)  # these messages are about to leave the agent's context
@@ -157,7 +160,7 @@ class Forgetting(models.Model):
     by_staff = models.BooleanField(default=False)
     reason = models.TextField(blank=True)
     messages = models.ManyToManyField(Message, related_name="forgettings")
-    # Versions that stay but were superseded by one that went: their id -> [its id, since when].
+    # Versions that stay but were superseded by one that went: their id -> [its id, since when, what supersedes them now].
     relinked = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 

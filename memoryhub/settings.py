@@ -123,6 +123,8 @@ LLM_API_KEY = env("LLM_API_KEY")
 LLM_TIMEOUT = float(env("LLM_TIMEOUT", "120"))
 # The most conversation text in one call. The default leaves room for the prompt and the reply in a 4k context.
 LLM_INPUT_TOKENS = int(env("LLM_INPUT_TOKENS", "2000"))
+RECALL_COMPRESSORS = [name.strip() for name in env("RECALL_COMPRESSORS").split(",") if name.strip()]
+RECALL_DEADLINE = float(env("RECALL_DEADLINE", "4"))
 
 EMBEDDING_BASE_URL = env("EMBEDDING_BASE_URL")
 EMBEDDING_MODEL = env("EMBEDDING_MODEL")
@@ -131,7 +133,7 @@ EMBEDDING_FILE = env("EMBEDDING_FILE")
 EMBEDDING_POOLING = env("EMBEDDING_POOLING", "mean")
 EMBEDDING_QUERY_PREFIX = env("EMBEDDING_QUERY_PREFIX")
 EMBEDDING_DOCUMENT_PREFIX = env("EMBEDDING_DOCUMENT_PREFIX")
-EMBEDDING_THRESHOLD = float(env("EMBEDDING_THRESHOLD", "0.33"))
+EMBEDDING_THRESHOLD = float(env("EMBEDDING_THRESHOLD", "0.3"))
 
 SEARCH_FUSION = env("SEARCH_FUSION", "score")
 SEARCH_WEIGHTS: dict[str, float] = json.loads(env("SEARCH_WEIGHTS", "{}"))

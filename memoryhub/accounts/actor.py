@@ -19,6 +19,7 @@ class Actor:
     token: Token | None = None  # none in the browser, in commands and in jobs
     session_id: UUID | None = None  # the session that the call is made from
     session_label: "Label | None" = None
+    session_project: str = ""
     moderating: bool = False  # staff at work on shared facts, whatever their own circles
 
     @property

@@ -121,6 +121,6 @@ class AuditEntry(models.Model):
 
 
 class Tombstone(models.Model):
-    """The id of something erased, so that sending it again does not bring it back."""
+    """The id of something forgotten or erased, so that sending it again does not bring it back."""
 
     id = models.UUIDField(primary_key=True)

@@ -11,19 +11,15 @@ from rest_framework.views import APIView
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.authentication import authenticate
 from memoryhub.accounts.models import Scope
-from memoryhub.api.inputs import SESSION_KEY
-from memoryhub.errors import Invalid
 
 SESSION_HEADER = "Memoryhub-Session"
 
 
-def calling_from(actor: Actor, session: str | None, field: str = "session") -> Actor:
+def calling_from(actor: Actor, session: str | None, project: str = "") -> Actor:
     """The actor inside a session. One that is already fixed, as by the header, stays."""
     if actor.session_id or session is None:
         return actor
-    if not SESSION_KEY.fullmatch(session):
-        raise Invalid("A session key is 1 to 200 of the characters A-Z a-z 0-9 . _ : @ -", field)
-    entered: Actor = import_string("sessions_app.access.enter")(actor, session)
+    entered: Actor = import_string("sessions_app.access.enter")(actor, session, project)
     return entered
 
 
@@ -43,7 +39,7 @@ class Door(APIView):
         timezone.activate(self.actor.person.zone)
         session = request.headers.get(SESSION_HEADER)
         if session is not None and not self.opens(session):
-            self.actor = calling_from(self.actor, session, SESSION_HEADER)
+            self.actor = calling_from(self.actor, session)
 
     def scope_for(self, method: str) -> Scope:
         return self.scopes.get(method, Scope.READ if method in ("GET", "HEAD", "OPTIONS") else Scope.WRITE)

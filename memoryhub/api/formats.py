@@ -64,5 +64,3 @@ class AlwaysJSON(negotiation.BaseContentNegotiation):
     def select_renderer(self, request: Request, renderers: Iterable[Any], format_suffix: str | None = None) -> Any:
         renderer = next(iter(renderers))
         return renderer, renderer.media_type
-
-

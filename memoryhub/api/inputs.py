@@ -13,6 +13,7 @@ from memoryhub import limits
 from memoryhub.text.secrets import redact
 
 SESSION_KEY = re.compile(r"^[A-Za-z0-9._:@-]{1,200}$")
+SESSION_KEY_RULE = "A session key is 1 to 200 of the characters A-Z a-z 0-9 . _ : @ -"
 
 
 class Input(serializers.Serializer[Any]):
@@ -91,9 +92,8 @@ class Many(serializers.ListField):
         return super().to_internal_value(data)
 
 
-def session_field(required: bool = False, **options: Any) -> serializers.RegexField:
-    mend = "A session key is 1 to 200 of the characters A-Z a-z 0-9 . _ : @ -"
-    return serializers.RegexField(SESSION_KEY, required=required, error_messages={"invalid": mend}, **options)
+def session_field(required: bool = False) -> serializers.RegexField:
+    return serializers.RegexField(SESSION_KEY, required=required, error_messages={"invalid": SESSION_KEY_RULE})
 
 
 def limit_field(default: int = 10) -> serializers.IntegerField:
@@ -106,3 +106,7 @@ def rank_field(**options: Any) -> serializers.IntegerField:
 
 def names_field(**options: Any) -> Many:
     return Many(serializers.CharField(max_length=100), **options)
+
+
+def seq_field(least: int = 1, **options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=least, max_value=2**31 - 1, required=False, **options)

@@ -37,7 +37,9 @@ class Status(Door):
         # Counts tell nothing private, and from a shared session too they must cover the caller's indexing.
         jobs = Job.objects.filter(owner=self.actor.person, state__in=[*UNFINISHED, State.FAILED])
         failed = Q(state=State.FAILED)
-        return Response(jobs.aggregate(pending_jobs=Count("pk", filter=~failed), failed_jobs=Count("pk", filter=failed)))
+        return Response(
+            jobs.aggregate(pending_jobs=Count("pk", filter=~failed), failed_jobs=Count("pk", filter=failed))
+        )
 
 
 class Jobs(Door):
@@ -45,7 +47,9 @@ class Jobs(Door):
     def get(self, request: Request) -> Response:
         """The caller's jobs, newest first."""
         query = JobsQuery.read(request.query_params)
-        jobs = Job.objects.visible_to(self.actor).filter(**{key: query[key] for key in query.keys() & {"state", "kind"}})
+        jobs = Job.objects.visible_to(self.actor).filter(
+            **{key: query[key] for key in query.keys() & {"state", "kind"}}
+        )
         return page(request, jobs, query, lambda found: list(JobReply(found, many=True).data))
 
 

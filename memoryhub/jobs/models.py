@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from memoryhub.accounts.actor import Actor
+from memoryhub.providers.chat import Usage
 
 
 class State(models.TextChoices):
@@ -25,6 +26,10 @@ UNFINISHED = [State.QUEUED, State.RUNNING]
 
 class ClaimLost(Exception):
     """The job was taken over after its lease ended, or was deleted. This run must change nothing more."""
+
+
+class NotYet(Exception):
+    """The job must wait for another. The message says which."""
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -84,8 +89,13 @@ class Job(models.Model):
         """A transaction that commits only while the claim is ours."""
         with transaction.atomic():
             yield
-            self.checkpoint()  # last, as requests also lock their own rows before the job's
+            self.checkpoint()  # last, as requests too lock their own rows before the job's
 
     def count(self, **amounts: int) -> None:
         for name, amount in amounts.items():
             self.result[name] = self.result.get(name, 0) + amount
+
+    def spend(self, usage: Usage) -> None:
+        """Record a model call, which also shows that the job is alive."""
+        self.count(input_tokens=usage.input, output_tokens=usage.output, cached_tokens=usage.cached)
+        self.checkpoint()

@@ -16,7 +16,7 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from memoryhub.errors import Problem
-from memoryhub.jobs.models import ClaimLost, Job, State
+from memoryhub.jobs.models import ClaimLost, Job, NotYet, State
 from memoryhub.jobs.registry import kinds
 from memoryhub.providers.errors import ProviderDown, ProviderError
 
@@ -86,7 +86,7 @@ def run(job: Job) -> None:
         more = kinds[job.kind].run(job)
     except ClaimLost:
         return None
-    except ProviderDown as error:
+    except (ProviderDown, NotYet) as error:
         return requeue(job, 2**job.waits, attempts=job.attempts - 1, waits=min(job.waits + 1, 10), error=str(error))
     except (ProviderError, Problem) as error:
         return stumble(job, str(error))

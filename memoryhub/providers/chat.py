@@ -40,6 +40,11 @@ def configured() -> bool:
     return bool(settings.LLM_MODEL)
 
 
+def record(**fields: dict[str, Any]) -> dict[str, Any]:
+    """The schema of an object in the form that strict mode needs: every field required, and no others."""
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
 def ask(
     system: str, user: str, *, model: str | None = None, timeout: float | None = None, max_tokens: int | None = None
 ) -> tuple[str, Usage]:

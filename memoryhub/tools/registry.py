@@ -32,7 +32,7 @@ class Tool:
         with timezone.override(actor.person.zone):
             data = self.input.read(arguments)
             if self.calls_from_session:
-                actor = calling_from(actor, data.pop("session", None))
+                actor = calling_from(actor, data.pop("session", None), data.get("project", ""))
             return self.function(actor, **data)
 
 

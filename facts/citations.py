@@ -1,0 +1,54 @@
+"""Which messages say what a fact says."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
+
+from django.dispatch import receiver
+from django.utils import timezone
+
+from facts.models import Fact
+from memoryhub.accounts.actor import Actor
+from memoryhub.search.passages import split
+from memoryhub.search.terms import terms
+from sessions_app import blanking, signals
+from sessions_app.models import Message, Role, Session
+
+RECENT_MESSAGES = 20
+ENOUGH = 0.6
+# An agent writes "The user keeps bees" for "I keep bees".
+NARRATION = frozenset(terms("user person"))
+
+
+def says(text: str, statement: str, names: Iterable[str] = ()) -> bool:
+    """Whether one passage of the text holds most of the statement's words, and all of its numbers."""
+    wanted = set(terms(statement)) - NARRATION - set(terms(" ".join(names)))
+    if not wanted:
+        return statement in text
+    numbers = {term for term in wanted if term.isdigit()}
+    passages = (set(terms(passage)) for passage in split(text))
+    return any(numbers <= said and len(wanted & said) >= ENOUGH * len(wanted) for said in passages)
+
+
+def cite_recent(actor: Actor, fact: Fact) -> None:
+    """Cite the person's own words in the calling session, or failing that the assistant's."""
+    mine = Message.objects.filter(session=actor.session_id, owner=actor.person).spoken().unforgotten()
+    recent = mine.order_by("-seq")[:RECENT_MESSAGES]
+    saying = [message for message in recent if says(message.content, fact.content, [actor.person.name])]
+    fact.sources.add(*([message for message in saying if message.role == Role.USER] or saying))
+
+
+@receiver(signals.appended)
+def cite_late(actor: Actor, session: Session, messages: list[Message], **kwargs: Any) -> None:
+    """Many agents store a turn only when it is over, after they have remembered something from it."""
+    lately = timezone.now() - timedelta(hours=1)
+    said = [message for message in messages if message.role == Role.USER][-RECENT_MESSAGES:]
+    if not said:
+        return
+    uncited = Fact.objects.filter(session=session, owner=actor.person, created_at__gt=lately, sources=None)
+    for fact in uncited.only("content", "forgetting").order_by("-created_at")[:RECENT_MESSAGES]:
+        saying = [message for message in said if says(message.content, fact.content, [actor.person.name])]
+        fact.sources.add(*saying)
+        if saying and fact.forgetting:
+            fact.forgetting.messages.add(*saying)
+            blanking.blank(fact.forgetting.messages.all())

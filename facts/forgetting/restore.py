@@ -1,0 +1,51 @@
+"""Finding what was forgotten, and bringing it back."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from facts import profile, versions
+from facts.forgetting.forget import may_moderate
+from facts.models import RESTORE_WINDOW, Forgetting
+from memoryhub.accounts import audit, tombstones
+from memoryhub.accounts.actor import Actor
+from memoryhub.errors import Forbidden, NotFound
+from memoryhub.locks import lock_person
+from sessions_app import blanking
+from sessions_app.models import Message
+
+
+def restorable(actor: Actor) -> QuerySet[Forgetting]:
+    return Forgetting.objects.visible_to(actor).filter(created_at__gt=timezone.now() - RESTORE_WINDOW)
+
+
+def find(actor: Actor, **which: Any) -> Forgetting:
+    """One of the actor's own or, for staff, one that staff made."""
+    forgetting = restorable(actor).filter(**which).first()
+    if not forgetting and may_moderate(actor):
+        forgetting = restorable(Actor(actor.person, moderating=True)).filter(**which).first()
+    if not forgetting:
+        raise NotFound("Nothing of that id was forgotten in the last 7 days.", "id")
+    return forgetting
+
+
+@transaction.atomic
+def restore(actor: Actor, **which: Any) -> None:
+    lock_person(find(actor, **which).owner_id)
+    forgetting = find(actor, **which)
+    if forgetting.by_staff and not actor.person.is_staff:
+        raise Forbidden("Staff forgot this fact, so only staff can restore it.", "id")
+    facts = list(versions.all_facts().filter(forgetting=forgetting))
+    messages = list(forgetting.messages.values_list("pk", flat=True))
+
+    forgetting.facts.update(forgetting=None)
+    versions.reopen_gaps(forgetting.relinked)
+    tombstones.unbury([fact.pk for fact in facts])
+    audit.record(actor, "fact.restore", forgetting.owner_id, facts=[str(fact.pk) for fact in facts])
+    forgetting.delete()
+    # A message stays blank while another forgotten fact still holds it.
+    blanking.unblank(Message.objects.filter(pk__in=messages, forgettings=None))
+    for fact in facts:
+        profile.refresh_for(fact)

@@ -1,0 +1,99 @@
+"""What the model is shown: a piece of an episode and the nearest live facts, each under a small number."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import tzinfo
+from itertools import zip_longest
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from facts.models import Episode, Fact
+from memoryhub.accounts import nesting
+from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.labels import within
+from memoryhub.search import engine
+from memoryhub.search.models import INDEX_COLUMNS
+from memoryhub.search.passages import split
+from memoryhub.text.fence import quoted
+from memoryhub.text.tokens import clip, estimate
+from sessions_app.models import Message, Session
+
+MOST_KNOWN = 15
+KNOWN_TOKENS = 60
+LINE_TOKENS = 12
+
+
+@dataclass
+class Said:
+    message: Message
+    text: str  # all of it, or the part that fits
+
+
+@dataclass
+class Piece:
+    said: list[Said]
+    read_seq: int  # where the episode stands once this is read
+    read_characters: int
+
+
+def next_piece(episode: Episode) -> Piece:
+    """As much as one call takes. Tool output and system prompts are never part of it."""
+    messages = Message.objects.filter(session=episode.session_id, seq__gt=episode.read_seq, seq__lte=episode.last_seq)
+    messages = messages.spoken().unforgotten().select_related("owner").order_by("seq")
+    said: list[Said] = []
+    room = settings.LLM_INPUT_TOKENS
+    for message in messages.iterator(chunk_size=50):
+        start = episode.read_characters if message.seq == episode.read_seq + 1 else 0
+        text = message.content[start:]
+        if estimate(text) + LINE_TOKENS <= room:
+            said.append(Said(message, text))
+            room -= estimate(text) + LINE_TOKENS
+        elif said:
+            return Piece(said, message.seq - 1, 0)
+        else:
+            part = whole_sentences(clip(text, room))
+            return Piece([Said(message, part)], message.seq - 1, start + len(part))
+    return Piece(said, episode.last_seq, 0)
+
+
+def whole_sentences(text: str) -> str:
+    passages = split(text)
+    return text[: text.rindex(passages[-1])] if len(passages) > 1 else text
+
+
+def seen_from(session: Session) -> QuerySet[Fact]:
+    """What is learnt in a shared session is shared, so its model sees only what that session's label covers."""
+    if session.circles:
+        covered = within(nesting.inside(session.circles), session.rank, session.classes)
+        facts = Fact.objects.filter(covered).defer(*INDEX_COLUMNS)
+    else:
+        facts = Fact.objects.visible_to(Actor(session.owner))
+    return facts.live().for_project(session.project)
+
+
+def nearest(facts: QuerySet[Fact], texts: Iterable[str]) -> list[Fact]:
+    """Each text's nearest fact first, then each one's second nearest, and so on."""
+    rankings = [engine.search(facts, text, limit=MOST_KNOWN).hits for text in texts]
+    in_turn = [hit for place in zip_longest(*rankings) for hit in place if hit]
+    in_turn.sort(key=lambda hit: not hit.relevant)
+    return list({hit.row.pk: hit.row for hit in in_turn}.values())[:MOST_KNOWN]
+
+
+def known_facts(facts: list[Fact], zone: tzinfo) -> str:
+    lines = (
+        f"{number}. [{fact.valid_from.astimezone(zone):%Y-%m-%d}] {quoted(clip(fact.content, KNOWN_TOKENS))}\n"
+        for number, fact in enumerate(facts, 1)
+    )
+    return f"<known_facts>\n{''.join(lines)}</known_facts>\n"
+
+
+def transcript(said: list[Said]) -> str:
+    lines = []
+    for number, one in enumerate(said, 1):
+        message = one.message
+        who = f"{message.role} {message.speaker}".strip()
+        lines.append(
+            f"{number}. [{message.at.astimezone(message.owner.zone):%Y-%m-%d}] {quoted(f'{who}: {one.text}')}\n"
+        )
+    return f"<messages>\n{''.join(lines)}</messages>"

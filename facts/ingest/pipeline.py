@@ -1,0 +1,164 @@
+"""The ingest job: offer the model an episode and its nearest facts, check what it returns, and store that."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
+from facts import citations, profile, statements, versions
+from facts.ingest import items, offer, prompts
+from facts.ingest.items import Learnt, Rejected, Relation
+from facts.models import Episode, Fact
+from memoryhub.accounts import audit
+from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.labels import may_write
+from memoryhub.accounts.models import Person
+from memoryhub.jobs.models import Job, NotYet
+from memoryhub.locks import lock_person
+from memoryhub.providers import chat
+from memoryhub.providers.errors import ProviderDown, ProviderError
+from memoryhub.text.fence import quoted
+from sessions_app.models import Session
+
+MOST_ITEMS = 50
+
+
+def ingest(job: Job) -> bool:
+    episode = Episode.objects.filter(pk=job.subject).first()
+    job.result = {"created": [], "superseded": [], "reinforced": [], "rejected": []} | job.result
+    if not episode or not (episode.fact_id or episode.session_id):
+        return False  # erased meanwhile
+    if not chat.configured():
+        raise ProviderDown("This worker has no chat model. Set MEMORYHUB_LLM_MODEL.")
+    if episode.session:
+        return extract(job, episode, episode.session)
+    relate(job, episode)
+    return False
+
+
+def ask(job: Job, prompt: str, shown: str, schema: dict[str, Any]) -> list[Any]:
+    reply, usage = chat.ask_json(prompt, shown, schema)
+    job.spend(usage)
+    listed = reply.get("facts")
+    if not isinstance(listed, list) or len(listed) > MOST_ITEMS:
+        raise ProviderError(f"The model's reply is not a list of up to {MOST_ITEMS} `facts`. Try a more capable model.")
+    if listed and not any(isinstance(item, dict) for item in listed):
+        raise ProviderError("The model's reply does not follow the schema. Try a more capable model.")
+    return listed
+
+
+def extract(job: Job, episode: Episode, session: Session) -> bool:
+    """Read the next piece of a stretch of a session."""
+    earlier = Episode.objects.filter(session=session, last_seq__lt=episode.last_seq)
+    if Job.objects.unfinished().filter(kind="ingest", subject__in=earlier.values(text=Cast("pk", TextField()))):
+        raise NotYet("It waits for an earlier part of the session, which it may correct.")
+    piece = offer.next_piece(episode)
+    if not piece.said:
+        return False
+    known = offer.nearest(offer.seen_from(session), [one.text for one in piece.said])
+    shown = offer.known_facts(known, session.owner.zone) + offer.transcript(piece.said)
+    learnt, rejected = [], []
+    for item in ask(job, prompts.EXTRACT + prompts.RESCUE * episode.rescue, shown, prompts.EXTRACT_SCHEMA):
+        try:
+            learnt.append(items.read_fact(item, session, piece.said, known))
+        except Rejected as reason:
+            rejected.append(str(reason))
+
+    with job.writing():
+        for owner_id in sorted({one.message.owner_id for one in piece.said}):
+            lock_person(owner_id)
+        if not Session.objects.select_for_update(no_key=True).filter(pk=session.pk, revision=session.revision):
+            return True  # something in it was forgotten during the call, so read what is left afresh
+        kept = set(
+            Fact.objects.filter(pk__in=[fact.pk for fact in known], forgetting=None).values_list("pk", flat=True)
+        )
+        gone = [fact for fact in known if fact.pk not in kept]
+        job.result["rejected"] += rejected
+        for one in sorted(learnt, key=lambda one: one.fact.stated_at):
+            try:
+                store(job, one, gone)
+            except Rejected as reason:
+                job.result["rejected"].append(str(reason))
+        Episode.objects.filter(pk=episode.pk).update(read_seq=piece.read_seq, read_characters=piece.read_characters)
+        job.count(done=piece.read_seq - episode.read_seq)
+        job.result["total"] = job.result["done"] + episode.last_seq - piece.read_seq
+    return piece.read_seq < episode.last_seq
+
+
+def store(job: Job, learnt: Learnt, gone: list[Fact]) -> None:
+    fact, relation = learnt.fact, learnt.relation
+    repeats_forgotten = relation.name == "reinforces" and relation.target in gone
+    if repeats_forgotten or any(citations.says(fact.content, old.content) for old in gone):
+        raise Rejected("It repeats a fact that was forgotten during the call.")
+    actor = Actor(Person.objects.get(pk=fact.owner_id))
+    if not actor.person.is_active or not may_write(actor, fact.label):
+        raise Rejected("The person who said it may no longer write to this session's circle.")
+
+    target = allowed_target(job, actor, fact, relation)
+    repeats = target if target and relation.name == "reinforces" else statements.exact_repeats(fact).first()
+    supersedes = [target] if target and relation.name == "supersedes" else []
+    outcome = statements.store(fact, repeats=repeats, supersedes=supersedes)
+    outcome.fact.sources.add(*learnt.sources)
+    record(job, actor, outcome)
+
+
+def allowed_target(job: Job, actor: Actor, fact: Fact, relation: Relation) -> Fact | None:
+    """The fact that the relation applies to, locked. If there is none, the job says why, and the statement is new."""
+    target, refusal = None, relation.refusal
+    if relation.target:
+        latest = relation.target
+        if relation.name == "supersedes":  # an earlier item, or another job, may have superseded it since
+            with suppress(Fact.DoesNotExist):
+                latest = versions.newest(versions.all_facts().get(pk=latest.pk))
+        target = Fact.objects.visible_to(actor).live().select_for_update(no_key=True).filter(pk=latest.pk).first()
+        if not target:
+            refusal = f"The fact that it {relation.name} is no longer live."
+        elif target.label != fact.label:
+            refusal = f"The fact that it {relation.name} has another audience."
+        elif relation.name == "reinforces" and (target.owner_id, target.status) != (fact.owner_id, fact.status):
+            refusal = "The fact that it reinforces is someone else's."
+    if refusal:
+        job.result["rejected"].append(f"{refusal} The statement was kept as new.")
+    return None if refusal else target
+
+
+def relate(job: Job, episode: Episode) -> None:
+    """A remembered statement is stored already. The model says only what it supersedes or repeats."""
+    actor = Actor(episode.owner)
+    live = Fact.objects.visible_to(actor).live()
+    fact = live.filter(pk=episode.fact_id).first()
+    if not fact:
+        return
+    # Facts stored since have jobs of their own, which are offered this one.
+    peers = live.filter(created_at__lt=fact.created_at, **fact.label.columns).for_project(fact.project)
+    if not (known := offer.nearest(peers, [fact.content])):
+        return
+    shown = f"{offer.known_facts(known, actor.person.zone)}<statement>\n{quoted(fact.content)}\n</statement>"
+    relations = [items.read_relation(item, known) for item in ask(job, prompts.RELATE, shown, prompts.RELATE_SCHEMA)]
+
+    with job.writing():
+        lock_person(fact.owner_id)
+        for relation in sorted(relations, key=lambda one: one.name == "reinforces"):
+            fact = live.select_for_update(no_key=True).filter(pk=episode.fact_id).first()
+            if not fact or not may_write(actor, fact.label):
+                return
+            if (target := allowed_target(job, actor, fact, relation)) and target.pk != fact.pk:
+                record(job, actor, apply(fact, relation.name, target))
+
+
+def apply(fact: Fact, relation: str, target: Fact) -> statements.Outcome:
+    if relation == "supersedes":
+        return statements.Outcome(fact, superseded=versions.supersede(fact, [target], since=fact.valid_from))
+    # The repeat stays as history, so that a wrong merge can be seen and undone.
+    statements.reinforce(target, fact)
+    target.sources.add(*fact.sources.all())
+    versions.link(fact, target, fact.valid_from)
+    return statements.Outcome(target, reinforced=[target.pk])
+
+
+def record(job: Job, actor: Actor, outcome: statements.Outcome) -> None:
+    for name, ids in outcome.changes.items():
+        job.result[name] += ids
+    profile.refresh_for(outcome.fact)
+    audit.record(actor, "fact.learn", **outcome.changes)

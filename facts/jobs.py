@@ -1,0 +1,10 @@
+from django.conf import settings
+
+from facts import profile
+from facts.ingest import pipeline
+from memoryhub.jobs.registry import handler
+
+ONE_CALL = settings.LLM_TIMEOUT + 30
+
+handler("ingest", slow=True, lease_seconds=ONE_CALL)(pipeline.ingest)
+handler("profile", slow=True, lease_seconds=ONE_CALL)(profile.condense)

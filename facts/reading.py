@@ -1,0 +1,68 @@
+"""Finding facts."""
+
+from collections.abc import Collection
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from facts import receipts, versions
+from facts.models import Fact, FactQuerySet
+from memoryhub.accounts.actor import Actor
+from memoryhub.errors import NotFound
+from memoryhub.search import engine
+from sessions_app.models import Message
+
+
+def no_fact(field: str = "id") -> NotFound:
+    return NotFound("There is no such fact.", field)
+
+
+def one_of(facts: QuerySet[Fact], fact_id: UUID, field: str = "id") -> Fact:
+    if fact := facts.filter(pk=fact_id).first():
+        return fact
+    raise no_fact(field)
+
+
+def live(actor: Actor, fact_id: UUID, field: str = "id") -> Fact:
+    return one_of(Fact.objects.visible_to(actor).live(), fact_id, field)
+
+
+def narrowed(
+    facts: FactQuerySet, *, kinds: Collection[str] = (), tags: Collection[str] = (), project: str = ""
+) -> FactQuerySet:
+    """Facts of any of the kinds, with all of the tags, that belong to the project or to none."""
+    if kinds:
+        facts = facts.filter(kind__in=kinds)
+    if tags:
+        facts = facts.filter(tags__contains=list(tags))
+    return facts.for_project(project) if project else facts
+
+
+def search(
+    actor: Actor,
+    query: str,
+    *,
+    limit: int = 10,
+    kinds: Collection[str] = (),
+    tags: Collection[str] = (),
+    project: str = "",
+    as_of: datetime | None = None,
+) -> engine.Results[Fact]:
+    facts = Fact.objects.visible_to(actor).true_at(as_of)
+    facts = narrowed(facts, kinds=kinds, tags=tags, project=project or actor.session_project)
+    results = engine.search(facts, query, limit=limit, zone=actor.person.zone)
+    receipts.leave(actor, "search", (hit.row.pk for hit in results.hits))
+    return results
+
+
+def history(actor: Actor, fact_id: UUID) -> list[Fact]:
+    """The versions that the actor may read, oldest first."""
+    readable = Fact.objects.visible_to(actor).with_history()
+    family = versions.family(one_of(readable, fact_id))
+    return list(readable.filter(pk__in=family).order_by("valid_from", "version"))
+
+
+def sources(actor: Actor, fact: Fact) -> QuerySet[Message]:
+    """Reading a fact gives no right to read what it came from."""
+    return Message.objects.visible_to(actor).filter(facts=fact).select_related("session").order_by("at", "seq")

@@ -1,0 +1,88 @@
+"""The snapshot: what an agent should know from the start. Within a session it stays the same, byte for byte, until
+compaction or until one of its facts stops being live or readable."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import transaction
+
+from facts import profile
+from facts.models import Fact, Kind, Snapshot
+from memoryhub.accounts.actor import Actor
+from memoryhub.text.fence import fenced, quoted
+from memoryhub.text.tokens import estimate
+from sessions_app.models import Session
+
+TOKENS = 600
+MOST_PER_KIND = 40
+PROFILE = "Profile"
+HEADINGS = {Kind.PREFERENCE: "Preferences", Kind.ENVIRONMENT: "Environment", Kind.CONVENTION: "Conventions"}
+
+
+@dataclass
+class Entry:
+    heading: str
+    text: str
+    fact_ids: list[UUID]
+    place: int  # within its heading, from the newest
+
+
+def current(actor: Actor, project: str, tokens: int = TOKENS) -> Snapshot:
+    session = Session.objects.only("epoch").filter(pk=actor.session_id).first() if actor.session_id else None
+    if not session:
+        return compose(actor, project, tokens)
+    live = Fact.objects.visible_to(actor).live()
+    frozen = Snapshot.objects.filter(session=session, person=actor.person, epoch=session.epoch, project=project).first()
+    if frozen and estimate(frozen.text) <= 2 * tokens and profile.all_among(live, frozen.fact_ids):
+        return frozen
+    while True:
+        snapshot = compose(actor, project, tokens)
+        snapshot.session, snapshot.epoch = session, session.epoch
+        with transaction.atomic():
+            if profile.all_among(live, snapshot.fact_ids, hold=True):
+                changed = ["epoch", "project", "text", "fact_ids", "created_at"]
+                Snapshot.objects.bulk_create(
+                    [snapshot], update_conflicts=True, unique_fields=["session", "person"], update_fields=changed
+                )
+                return snapshot
+
+
+def compose(actor: Actor, project: str, tokens: int) -> Snapshot:
+    """When the budget is short, each heading keeps its newest entries."""
+    candidates = list(entries(actor, project))
+    kept: list[Entry] = []
+    room = tokens - estimate(fenced(" "))
+    for entry in sorted(candidates, key=lambda one: one.place):
+        first = all(other.heading != entry.heading for other in kept)
+        if (needed := estimate(f"{entry.heading}:\n" * first + f"- {entry.text}\n")) <= room:
+            kept.append(entry)
+            room -= needed
+    lines = []
+    for heading in (PROFILE, *HEADINGS.values()):
+        if under := [f"- {entry.text}" for entry in kept if entry.heading == heading]:
+            lines += [f"{heading}:", *under]
+    ids = list({pk for entry in kept for pk in entry.fact_ids})
+    return Snapshot(person=actor.person, project=project, text=fenced("\n".join(lines)), fact_ids=ids)
+
+
+def entries(actor: Actor, project: str) -> Iterator[Entry]:
+    facts = Fact.objects.visible_to(actor).live().for_project(project).order_by("-stated_at", "pk")
+    facts = facts.filter(circles__overlap=list(actor.room.circles)) if actor.room else facts.filter(owner=actor.person)
+    listed = set()
+    for kind, heading in HEADINGS.items():
+        for place, fact in enumerate(facts.filter(kind=kind)[:MOST_PER_KIND]):
+            listed.add(str(fact.pk))
+            yield Entry(heading, quoted(attributed(actor, fact)), [fact.pk], place)
+    if not actor.room:
+        for place, line in enumerate(line for line in profile.lines(actor) if not listed.issuperset(line.fact_ids)):
+            yield Entry(PROFILE, quoted(line.text), list(map(UUID, line.fact_ids)), place)
+
+
+def attributed(actor: Actor, fact: Fact) -> str:
+    """A statement in the first person must not read as the caller's own when a teammate said it, or in a group."""
+    if fact.subject and fact.subject.casefold() != actor.person.name.casefold():
+        return f"(about {fact.subject}) {fact.content}"
+    if actor.room or fact.owner_id != actor.person.pk:
+        return f"(from {fact.owner.name}) {fact.content}"
+    return fact.content

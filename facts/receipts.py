@@ -1,0 +1,41 @@
+"""Receipts record which facts a token was shown. An agent may forget only those."""
+
+from collections.abc import Collection, Iterable
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.dispatch import receiver
+from django.utils import timezone
+
+from facts.models import Receipt
+from memoryhub.accounts.actor import Actor
+from memoryhub.errors import NotFound
+from memoryhub.jobs.chores import housekeeping
+
+WITHOUT_SESSION = timedelta(hours=1)
+KEEP = timedelta(days=90)
+
+
+def leave(actor: Actor, via: str, ids: Iterable[UUID]) -> None:
+    if actor.token:
+        shown = list(dict.fromkeys(ids))
+        Receipt.objects.create(
+            person=actor.person, token=actor.token, session_id=actor.session_id, via=via, fact_ids=shown
+        )
+
+
+def require_shown(actor: Actor, ids: Collection[UUID]) -> None:
+    receipts = Receipt.objects.visible_to(actor).filter(token=actor.token, fact_ids__overlap=list(ids))
+    if actor.session_id:
+        receipts, where = receipts.filter(session=actor.session_id), "in this session"
+    else:
+        receipts, where = receipts.filter(created_at__gt=timezone.now() - WITHOUT_SESSION), "in the last hour"
+    shown = {pk for listed in receipts.values_list("fact_ids", flat=True) for pk in listed}
+    if unseen := [pk for pk in ids if pk not in shown]:
+        raise NotFound(f"{unseen[0]} was not shown to you {where}, so nothing was forgotten. Search first.", "fact_ids")
+
+
+@receiver(housekeeping)
+def prune(**kwargs: Any) -> None:
+    Receipt.objects.filter(created_at__lt=timezone.now() - KEEP).delete()

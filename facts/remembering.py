@@ -1,0 +1,112 @@
+"""An agent, or a person, states something to be remembered."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID, uuid4, uuid5
+
+from django.db import transaction
+
+from facts import citations, profile, reading, receipts, statements
+from facts.models import Episode, Fact, Kind, Status
+from memoryhub.accounts import audit
+from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.labels import Label, circles_named, may_write
+from memoryhub.jobs.queue import enqueue
+from memoryhub.locks import lock_person
+from memoryhub.providers import chat
+from memoryhub.search import engine
+
+EPISODE_IDS = UUID("b0a7c1f4-2d69-4f35-8c1b-93e5a4d7f206")
+RELATED = 5
+
+
+@dataclass
+class Remembered:
+    reply: dict[str, Any]  # ids and counts
+    related: list[Fact]
+
+
+def episode_id(actor: Actor, client_id: str, origin: str) -> UUID:
+    # A room is part of the name, so that no reply made in private is replayed in a group.
+    room = actor.session_id if actor.room else ""
+    return uuid5(EPISODE_IDS, f"{actor.person.pk}/{room}/{origin}/{client_id}") if client_id else uuid4()
+
+
+def remember(
+    actor: Actor,
+    content: str,
+    *,
+    id: str = "",
+    kind: str = Kind.FACT,
+    circles: Collection[str] = (),
+    project: str | None = None,
+    supersedes: Collection[UUID] = (),
+    **details: Any,
+) -> Remembered:
+    """`details` are the further arguments of `statements.prepare`."""
+    pk = episode_id(actor, id, "statement")
+    if id and (first := Episode.objects.filter(pk=pk).first()):
+        return answer(actor, first)
+
+    session = actor.session_label or Label()
+    label = Label(circles_named(actor, circles), session.rank, session.classes)
+    if project is None:
+        project = "" if kind in statements.PERSONAL_KINDS else actor.session_project
+    fact, redacted = statements.prepare(actor.person.pk, label, content, kind=kind, project=project, **details)
+    fact.session_id = actor.session_id
+    neighbours = reading.narrowed(Fact.objects.visible_to(actor).live(), project=project or actor.session_project)
+    related = [hit.row.pk for hit in engine.search(neighbours, fact.content, limit=RELATED).hits if hit.relevant]
+
+    with transaction.atomic():
+        lock_person(actor.person.pk)
+        if id and (first := Episode.objects.filter(pk=pk).first()):
+            return answer(actor, first)
+        stored, reply = store(actor, fact, supersedes)
+        reply |= {"redacted": redacted, "related": [str(other) for other in related if other != stored.pk]}
+        episode = Episode.objects.create(id=pk, owner=actor.person, fact=stored, reply=reply)
+        if chat.configured() and reply["created"] and stored.status == Status.ACTIVE:
+            enqueue("ingest", episode.pk, actor.person.pk)
+        return answer(actor, episode)
+
+
+def store(actor: Actor, fact: Fact, supersedes: Collection[UUID]) -> tuple[Fact, dict[str, Any]]:
+    named = Fact.objects.visible_to(actor).with_history().filter(pk__in=supersedes).order_by("pk")
+    targets = list(named.select_for_update(no_key=True))
+    if len(targets) < len(set(supersedes)):
+        raise reading.no_fact("supersedes")
+    refusals = {old.pk: why_not_supersede(actor, fact, old) for old in targets}
+
+    repeats = statements.exact_repeats(fact)
+    if actor.room:
+        # Reinforcing a fact from elsewhere would tell the group that the person had said this in private.
+        repeats = repeats.filter(session=actor.session_id) | repeats.visible_to(actor)
+    outcome = statements.store(
+        fact, repeats=repeats.first(), supersedes=[old for old in targets if not refusals[old.pk]]
+    )
+    if actor.session_id:
+        citations.cite_recent(actor, outcome.fact)
+    profile.refresh_for(outcome.fact)
+
+    audit.record(actor, "fact.remember", **outcome.changes)
+    not_superseded = [{"id": str(pk), "reason": reason} for pk, reason in refusals.items() if reason]
+    return outcome.fact, outcome.changes | {"not_superseded": not_superseded, "status": outcome.fact.status}
+
+
+def why_not_supersede(actor: Actor, new: Fact, old: Fact) -> str:
+    if old.superseded_at:
+        return "It was superseded already. Search for its current version."
+    if not may_write(actor, old.label):
+        return "Superseding it needs direct membership of its circles."
+    if old.label != new.label:
+        return "It has other circles, another rank or other classes. Name the same circles to supersede it."
+    return "A draft supersedes nothing." if new.status == Status.DRAFT else ""
+
+
+def answer(actor: Actor, episode: Episode) -> Remembered:
+    """The reply is stored without text, so a replay shows only those neighbours that are still live and readable."""
+    reply = episode.reply
+    ids = [UUID(pk) for pk in reply["related"]]
+    found = Fact.objects.visible_to(actor).live().in_bulk(ids)
+    receipts.leave(actor, "remember", [*map(UUID, reply["created"] + reply["reinforced"]), *found])
+    return Remembered(reply, [found[pk] for pk in ids if pk in found])

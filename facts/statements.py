@@ -1,0 +1,136 @@
+"""From a statement to a stored fact: as new, as the next version of others, or as a repeat of one."""
+
+import hashlib
+import unicodedata
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from facts import versions
+from facts.models import Fact, Kind, Status
+from memoryhub import limits
+from memoryhub.accounts.labels import Label
+from memoryhub.errors import Invalid
+from memoryhub.jobs.queue import enqueue
+from memoryhub.search.indexing import embed_now
+from memoryhub.text.fence import unfenced
+from memoryhub.text.orders import gives_orders
+from memoryhub.text.secrets import redact, redact_json
+
+# They describe the person, so they follow them from project to project.
+PERSONAL_KINDS = (Kind.IDENTITY, Kind.PREFERENCE)
+
+
+@dataclass
+class Outcome:
+    fact: Fact  # the row that now holds the statement
+    created: list[UUID] = field(default_factory=list)
+    superseded: list[UUID] = field(default_factory=list)
+    reinforced: list[UUID] = field(default_factory=list)
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        return {name: list(map(str, getattr(self, name))) for name in ("created", "superseded", "reinforced")}
+
+
+def prepare(
+    owner_id: int,
+    label: Label,
+    content: str,
+    *,
+    kind: str = Kind.FACT,
+    tags: Iterable[str] = (),
+    subject: str = "",
+    project: str = "",
+    stated_at: datetime | None = None,
+    valid_from: datetime | None = None,
+    valid_until: datetime | None = None,
+    draft: bool = False,
+    embed: bool = True,
+) -> tuple[Fact, int]:
+    """An unsaved fact, and how many secrets were taken out. It may wait for the embedder: hold no lock meanwhile."""
+    content, in_content = redact(unfenced(content).strip())
+    (subject, *tags), in_rest = redact_json([subject, *tags])
+    now = timezone.now()
+    stated_at = min(stated_at or valid_from or now, now)
+    fact = Fact(
+        owner_id=owner_id,
+        content=content,
+        digest=digest(content),
+        kind=kind,
+        tags=sorted(set(tags)),
+        subject=subject,
+        project=project,
+        stated_at=stated_at,
+        valid_from=valid_from or stated_at,
+        valid_until=valid_until,
+        **label.columns,
+    )
+    check(fact)
+    fact.status = Status.DRAFT if draft or is_order(fact) else Status.ACTIVE
+    fact.set_terms()
+    if embed:
+        embed_now(fact)
+    return fact, in_content + in_rest
+
+
+def check(fact: Fact) -> None:
+    if not 0 < len(fact.content) <= limits.FACT_CHARACTERS:
+        raise Invalid(f"A fact is 1 to {limits.FACT_CHARACTERS:,} characters of its own text.", "content")
+    if fact.kind == Kind.TEMPORARY and not fact.valid_until:
+        raise Invalid("A temporary fact must say when it expires.", "valid_until")
+    if fact.valid_until and fact.valid_until <= fact.valid_from:
+        raise Invalid("It must come after `valid_from`, which is now unless given.", "valid_until")
+
+
+def is_order(fact: Fact) -> bool:
+    return any(map(gives_orders, [fact.content, fact.subject, *fact.tags]))
+
+
+def digest(content: str) -> UUID:
+    plain = " ".join(unicodedata.normalize("NFC", content).split())
+    return UUID(bytes=hashlib.sha256(plain.encode()).digest()[:16])
+
+
+def exact_repeats(fact: Fact) -> QuerySet[Fact]:
+    """The owner's current facts that say exactly this, to the same audience."""
+    same = {"owner": fact.owner_id, "digest": fact.digest, "project": fact.project, "status": fact.status}
+    repeats = Fact.objects.current().filter(**same, subject=fact.subject, **fact.label.columns)
+    # The same thing happening on another day is another event.
+    return repeats.filter(valid_from__date=timezone.localdate(fact.valid_from)) if fact.kind == Kind.EVENT else repeats
+
+
+def store(fact: Fact, *, repeats: Fact | None, supersedes: Collection[Fact] = ()) -> Outcome:
+    """The owner is locked, and so are the facts to supersede, which the caller has a right to."""
+    # What has already ended is history, and says nothing about a live fact of the same words.
+    if repeats and not (fact.valid_until and fact.valid_until <= timezone.now()):
+        reinforce(repeats, fact)
+        outcome = Outcome(repeats, reinforced=[repeats.pk])
+    else:
+        fact.save(force_insert=True)
+        if not fact.vector_model:
+            enqueue("index", fact.owner_id, fact.owner_id)
+        outcome = Outcome(fact, created=[fact.pk])
+    if fact.status == Status.ACTIVE:
+        older = [old for old in supersedes if old.pk != outcome.fact.pk]
+        outcome.superseded = versions.supersede(outcome.fact, older, since=fact.valid_from)
+    return outcome
+
+
+def reinforce(known: Fact, repeat: Fact) -> None:
+    if repeat.stated_at >= known.stated_at:
+        known.stated_at = repeat.stated_at
+        known.kind = known.kind if repeat.kind == Kind.FACT else repeat.kind
+        known.valid_until = repeat.valid_until or known.valid_until
+    Fact.objects.filter(pk=known.pk).update(
+        reinforced=F("reinforced") + 1,
+        tags=sorted({*known.tags, *repeat.tags}),
+        kind=known.kind,
+        stated_at=known.stated_at,
+        valid_until=known.valid_until,
+    )

@@ -1,0 +1,153 @@
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+from rest_framework import serializers
+
+from facts import reading, receipts, remembering
+from facts.forgetting import forget
+from facts.models import Fact, Kind, Status
+from facts.showing import FactReply, show
+from memoryhub import limits
+from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.models import Scope
+from memoryhub.api.inputs import Input, Many, Name, Text, Time, limit_field, names_field, session_field
+from memoryhub.tools.registry import tool
+from sessions_app.showing import MessageReply, PlaceReply, show_message, show_place
+
+MOST_SOURCES = 5
+
+
+def ids_field(**options: Any) -> Many:
+    return Many(serializers.UUIDField(), max_length=limits.RESULTS, **options)
+
+
+def content_field(**options: Any) -> Text:
+    too_long = f"A fact may be {limits.FACT_CHARACTERS:,} characters at most. Split it into short statements."
+    return Text(max_length=limits.FACT_CHARACTERS, error_messages={"max_length": too_long}, **options)
+
+
+class RememberInput(Input):
+    content = content_field()
+    kind = serializers.ChoiceField(Kind.values, required=False)
+    tags = names_field()
+    circles = names_field(help_text="Share with these. Omit for private.")
+    valid_from = Time(required=False, help_text="ISO 8601")
+    valid_until = Time(required=False, help_text="Needed if temporary")
+    supersedes = ids_field(help_text="Ids of facts this replaces")
+    subject = serializers.CharField(max_length=200, required=False, allow_blank=True)
+    project = Name(500, required=False, allow_blank=True)
+    draft = serializers.BooleanField(required=False)
+    id = serializers.CharField(max_length=200, required=False)
+    session = session_field()
+
+    for_hosts = ("subject", "project", "draft", "id", "session")
+
+
+class RememberReply(serializers.Serializer[Any]):
+    created = ids_field(required=True)
+    superseded = ids_field(required=True, help_text="Holds the new fact itself if it is older than what it named.")
+    reinforced = ids_field(required=True)
+    not_superseded = serializers.ListField(child=serializers.DictField(), help_text="Each an `id` and a `reason`.")
+    status = serializers.ChoiceField(Status.values, help_text="A draft awaits its owner's review.")
+    redacted = serializers.IntegerField(help_text="How many secrets were taken out.")
+    related = FactReply(many=True)
+
+
+@tool(RememberInput, RememberReply, Scope.WRITE)
+def memory_remember(actor: Actor, **arguments: Any) -> dict[str, Any]:
+    """Store one self-contained statement that will matter in later conversations: a preference, decision, correction
+    or lesson. Skip small talk, task progress, secrets and what is easy to look up. If a fact in `related` is now
+    wrong, call again with its id in `supersedes`."""
+    remembered = remembering.remember(actor, **arguments)
+    return remembered.reply | {"related": show(actor, remembered.related)}
+
+
+class SearchInput(Input):
+    query = Text()
+    limit = limit_field()
+    kinds = Many(serializers.ChoiceField(Kind.values))
+    tags = names_field()
+    as_of = Time(required=False, help_text="What was true at this ISO time")
+    project = Name(500, required=False, allow_blank=True)
+    explain = serializers.BooleanField(required=False)
+    session = session_field()
+
+    for_hosts = ("project", "explain", "session")
+
+
+class FoundFact(FactReply):
+    score = serializers.FloatField()
+    signals = serializers.DictField(required=False, help_text="With `explain`: what the score is the sum of.")
+
+
+class SearchReply(serializers.Serializer[Any]):
+    facts = FoundFact(many=True)
+    degraded = serializers.ListField(child=serializers.CharField(), help_text="Why a lane was left out, if one was.")
+
+
+@tool(SearchInput, SearchReply, Scope.READ)
+def memory_search(actor: Actor, explain: bool = False, **arguments: Any) -> dict[str, Any]:
+    """Find stored facts about the person, their team or project. Use it before answering from assumption or asking
+    again. Skip it for general knowledge, or if the answer is already in the conversation."""
+    results = reading.search(actor, **arguments)
+    shown = show(actor, [hit.row for hit in results.hits])
+    for fact, hit in zip(shown, results.hits, strict=True):
+        fact["score"] = round(hit.score, 4)
+        if explain:
+            fact["signals"] = hit.signals
+    return {"facts": shown, "degraded": results.degraded}
+
+
+class ReadInput(Input):
+    fact_ids = ids_field(required=True, allow_empty=False)
+    session = session_field()
+
+    for_hosts = ("session",)
+
+
+class ReadFact(FactReply):
+    sources = MessageReply(many=True)
+
+
+class ReadReply(serializers.Serializer[Any]):
+    facts = ReadFact(many=True)
+
+
+@tool(ReadInput, ReadReply, Scope.READ)
+def memory_read(actor: Actor, fact_ids: Collection[UUID]) -> dict[str, Any]:
+    """Read facts by id, with the messages they came from. Use it to check a fact's origin. Skip it if the search
+    result is enough."""
+    found = Fact.objects.visible_to(actor).live().in_bulk(fact_ids)
+    if len(found) < len(set(fact_ids)):
+        raise reading.no_fact("fact_ids")
+    facts = [found[pk] for pk in dict.fromkeys(fact_ids)]
+    receipts.leave(actor, "read", found)
+    shown = show(actor, facts)
+    for item, fact in zip(shown, facts, strict=True):
+        sources = reading.sources(actor, fact)[:MOST_SOURCES]
+        item["sources"] = [show_message(message) | show_place(actor, message) for message in sources]
+    return {"facts": shown}
+
+
+class ForgetInput(ReadInput):
+    reason = Text(max_length=1000, required=False, allow_blank=True)
+
+
+class ForgetReply(serializers.Serializer[Any]):
+    forgotten = ids_field(required=True)
+    also_mentioned_in = PlaceReply(many=True, help_text="Messages that say it too. They stay unless forgotten.")
+
+
+def forgotten_reply(actor: Actor, facts: list[Fact]) -> dict[str, Any]:
+    mentions = {message.pk: message for fact in facts for message in forget.other_mentions(actor, fact)}
+    places = [show_place(actor, message) for message in mentions.values()]
+    return {"forgotten": [fact.pk for fact in facts], "also_mentioned_in": places}
+
+
+@tool(ForgetInput, ForgetReply, Scope.FORGET)
+def memory_forget(actor: Actor, fact_ids: Collection[UUID], reason: str = "") -> dict[str, Any]:
+    """Forget facts that you were just shown, and the messages they came from. Use it only when the person asks. Skip
+    it for a fact that has changed: supersede that instead."""
+    receipts.require_shown(actor, fact_ids)
+    return forgotten_reply(actor, forget.forget(actor, fact_ids, reason, "fact_ids"))

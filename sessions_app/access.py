@@ -1,0 +1,122 @@
+"""Getting hold of a session by its key or id, and opening one."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+
+from memoryhub.accounts import audit
+from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.labels import Label, is_cleared, require_writable
+from memoryhub.accounts.models import Tombstone
+from memoryhub.api.inputs import SESSION_KEY, SESSION_KEY_RULE
+from memoryhub.errors import Conflict, Forbidden, Invalid, NotFound
+from memoryhub.locks import lock
+from sessions_app.models import Session
+
+
+def no_session() -> NotFound:
+    return NotFound("There is no such session.", "session")
+
+
+def as_id(handle: str) -> UUID | None:
+    try:
+        return UUID(handle)
+    except ValueError:
+        return None
+
+
+def look_up(actor: Actor, handle: str) -> Session | None:
+    """The session that a key or id means, or None if it is free to be a new key.
+
+    One that the actor may not read is refused, never taken for unknown: a group chat would turn into a private one.
+    """
+    if not SESSION_KEY.fullmatch(handle):
+        raise Invalid(SESSION_KEY_RULE, "session")
+    person, session_id = actor.person, as_id(handle)
+    by_key = Q(keyspace__in=[person.pk, person.namespace_id or person.pk], key=handle)
+    meant = by_key | Q(pk=session_id) if session_id else by_key
+    if session := Session.objects.visible_to(actor).filter(meant).first():
+        return session
+    if Session.objects.filter(meant).exists() or (session_id and Tombstone.objects.filter(pk=session_id).exists()):
+        raise no_session()
+    return None
+
+
+def find(actor: Actor, handle: str) -> Session:
+    if session := look_up(actor, handle):
+        return session
+    raise no_session()
+
+
+def find_writable(actor: Actor, handle: str) -> Session:
+    session = find(actor, handle)
+    require_member(actor, session.label)
+    return session
+
+
+def require_member(actor: Actor, label: Label) -> None:
+    require_writable(actor, label, "circle")
+    if label.circles and not is_cleared(actor, label):
+        raise Forbidden("A shared session cannot ask a higher rank or a further class than its writer has.", "rank")
+
+
+def reads_whole(actor: Actor, session: Session) -> bool:
+    """An owner who has left a shared session's circle keeps only their own messages, and no summary or scratchpad."""
+    return not session.circles or is_cleared(actor, session.label)
+
+
+def inside(actor: Actor, session: Session) -> Actor:
+    return replace(actor, session_id=session.pk, session_label=session.label, session_project=session.project)
+
+
+def enter(actor: Actor, handle: str, project: str = "") -> Actor:
+    """The actor, calling from this session.
+
+    A service must have opened it: an unknown key may be a group chat, which must not be answered as a private one.
+    """
+    if actor.token and actor.token.is_service:
+        return inside(actor, find(actor, handle))
+    return inside(actor, look_up(actor, handle) or open_session(actor, handle, project=project)[0])
+
+
+@transaction.atomic
+def open_session(
+    actor: Actor, key: str, label: Label | None = None, *, project: str = "", title: str = ""
+) -> tuple[Session, bool]:
+    """Return the session of this key and whether it is new. Without a label, any will do, and a new one is private."""
+    person = actor.person
+    lock(f"session key {person.namespace_id or person.pk} {key!r}")
+    if session := look_up(actor, key):
+        if label and label != session.label:
+            raise label_is_fixed()
+        return session, False
+
+    label = label or Label()
+    if label != actor.room:
+        actor.require_privacy()
+    require_member(actor, label)
+    keyspace = person.pk
+    if label.circles and person.namespace_id:
+        keyspace = person.namespace_id
+        # Whoever uses this key for a private chat would from now on be speaking to the group.
+        if Session.objects.filter(key=key, owner__namespace=keyspace).exists():
+            raise label_is_fixed()
+    session = Session.objects.create(
+        keyspace=keyspace, key=key, owner=person, project=project, title=title, **label.columns
+    )
+    if label.circles:
+        audit.record(actor, "session.open", session=str(session.pk), **label.columns)
+    return session, True
+
+
+def label_is_fixed() -> Conflict:
+    return Conflict("A session of this key is open with another circle, rank or classes. Use a new key.", "key")
+
+
+def locked(session: Session) -> Session:
+    """The session as it is now, held until the transaction ends."""
+    if current := Session.objects.select_for_update(no_key=True).filter(pk=session.pk).first():
+        return current
+    raise no_session()

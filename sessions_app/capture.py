@@ -1,0 +1,109 @@
+"""Appending messages to a session."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from uuid import UUID, uuid4, uuid5
+
+from django.db import transaction
+from django.utils import timezone
+
+from memoryhub.accounts import tombstones
+from memoryhub.accounts.actor import Actor
+from memoryhub.errors import Conflict
+from memoryhub.locks import lock_person
+from memoryhub.text.fence import unfenced
+from memoryhub.text.secrets import redact, redact_json
+from sessions_app import access, budget, echoes, passages, signals
+from sessions_app.models import Message, Role, Session, Status
+from sessions_app.shapes import Incoming
+
+MESSAGE_IDS = UUID("0d3c6f1e-5a52-4c0b-9a0e-6f7d1b2c8e41")
+
+
+@dataclass
+class Appended:
+    accepted: int
+    duplicates: int
+    last_seq: int
+    redacted: int
+
+
+@transaction.atomic
+def append(
+    actor: Actor, handle: str, batch: list[Incoming], *, expected_seq: int | None = None, learn: bool = True
+) -> Appended:
+    """Store the messages that the session has not seen. With `learn` off, no chat model is offered them."""
+    lock_person(actor.person.pk)
+    session = access.look_up(actor, handle) or access.open_session(actor, handle)[0]
+    access.require_member(actor, session.label)
+    session = access.locked(session)
+
+    unseen = unseen_in(session, batch)
+    # A resend of what was stored is no conflict: the first reply may have been lost.
+    if expected_seq not in (None, session.last_seq) and (unseen or not batch):
+        raise Conflict(f"The session is at seq {session.last_seq}. Read what is new and try again.", "expected_seq")
+    messages = [row for pk, incoming in unseen.items() for row in rows_for(actor, session, pk, incoming)]
+    redacted = sum(map(make_safe, messages))
+    if messages:
+        store(session, messages, learn)
+        signals.appended.send(None, actor=actor, session=session, messages=messages)
+    return Appended(len(unseen), len(batch) - len(unseen), session.last_seq, redacted)
+
+
+def message_id(session: Session, client_id: str) -> UUID:
+    """Made from the key, not the session's id, so that it is the same after the session is erased and opened anew."""
+    return uuid5(MESSAGE_IDS, f"{session.keyspace}/{session.key}/{client_id}")
+
+
+def unseen_in(session: Session, batch: list[Incoming]) -> dict[UUID, Incoming]:
+    by_id: dict[UUID, Incoming] = {}
+    for incoming in batch:
+        by_id.setdefault(message_id(session, incoming.id) if incoming.id else uuid4(), incoming)
+    named = [pk for pk, incoming in by_id.items() if incoming.id]
+    seen = tombstones.buried(named).union(Message.objects.filter(pk__in=named).values_list("pk", flat=True))
+    return {pk: incoming for pk, incoming in by_id.items() if pk not in seen}
+
+
+def rows_for(actor: Actor, session: Session, pk: UUID, incoming: Incoming) -> Iterator[Message]:
+    for number, part in enumerate(incoming.parts):
+        in_group = bool(session.circles) and part.role == Role.USER
+        yield Message(
+            id=uuid5(pk, str(number)) if number else pk,
+            client_id="" if number else incoming.id,
+            session=session,
+            owner_id=actor.person.pk,
+            speaker="" if part.role == Role.TOOL else incoming.speaker or (actor.person.name if in_group else ""),
+            at=incoming.at or timezone.now(),
+            **vars(part),
+            **session.label.columns,
+        )
+
+
+def make_safe(message: Message) -> int:
+    """Take out secrets and our own injected blocks. Returns how many secrets there were."""
+    redactor = redact_json if message.role == Role.TOOL else redact
+    message.content, in_content = redactor(unfenced(message.content))
+    message.speaker, in_speaker = redact(message.speaker)
+    message.tool_calls, in_calls = redact_json(message.tool_calls)
+    return in_content + in_speaker + in_calls
+
+
+def store(session: Session, messages: list[Message], learn: bool) -> None:
+    all_read = session.extracted_seq == session.last_seq
+    for message in messages:
+        session.last_seq = message.seq = session.last_seq + 1
+        message.tokens = budget.tokens_of(message)
+    echoes.mark(session, messages)
+    Message.objects.bulk_create(messages)
+    passages.index(messages)
+
+    newest = max(message.at for message in messages)
+    session.last_message_at = newest if messages[0].seq == 1 else max(newest, session.last_message_at)
+    session.appended_at, session.status = timezone.now(), Status.ACTIVE
+    session.context_tokens += sum(message.tokens for message in messages)
+    if all_read and not learn:
+        session.extracted_seq = session.last_seq
+    session.save()
+    if echoes.scrub_late(messages):
+        session.refresh_from_db()
+    budget.compact_if_near(session)

@@ -1,0 +1,96 @@
+"""A context as arguments for OpenAI's or Anthropic's SDK."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from memoryhub.errors import Invalid
+from sessions_app.echoes import parse
+from sessions_app.models import Message, Role
+from sessions_app.showing import openai_call
+
+CACHE = {"cache_control": {"type": "ephemeral"}}
+
+
+@dataclass
+class Turn:
+    role: str
+    texts: list[str]
+    calls: list[dict[str, str]] = field(default_factory=list)
+    results: list[Message] = field(default_factory=list)
+    settled: int | None = None  # if it may still change: how many of its texts will not
+
+
+@dataclass
+class Context:
+    tools: list[dict[str, Any]]  # as `read_tool` returns them
+    system: str
+    turns: list[Turn]
+
+
+def read_tool(tool: Any, where: str) -> dict[str, Any]:
+    """A function tool in either vendor's shape, as name, description and parameters. Others are passed on whole."""
+    function = tool.get("function", tool) if isinstance(tool, dict) else None
+    if not isinstance(function, dict) or not isinstance(function.get("name", function.get("type")), str):
+        raise Invalid("A tool is an object with a `name`, in OpenAI's or Anthropic's shape.", where)
+    if tool.get("type") not in (None, "function", "custom") or "name" not in function:
+        return {"vendor": {key: value for key, value in tool.items() if key != "cache_control"}}
+    parameters = function.get("parameters") or function.get("input_schema") or {"type": "object", "properties": {}}
+    return {key: function[key] for key in ("name", "description", "strict") if key in function} | {
+        "parameters": parameters
+    }
+
+
+def for_openai(context: Context, cache: bool) -> dict[str, Any]:
+    """OpenAI caches a stable prefix without being asked."""
+    messages: list[dict[str, Any]] = [{"role": "system", "content": context.system}]
+    for turn in context.turns:
+        messages.append({"role": turn.role, "content": "\n\n".join(turn.texts) or None})
+        if turn.calls:
+            messages[-1]["tool_calls"] = list(map(openai_call, turn.calls))
+        messages += [{"role": "tool", "tool_call_id": one.tool_call_id, "content": one.text} for one in turn.results]
+    tools = [tool.get("vendor") or {"type": "function", "function": tool} for tool in context.tools]
+    return {"tools": tools, "messages": messages} if tools else {"messages": messages}
+
+
+def for_anthropic(context: Context, cache: bool) -> dict[str, Any]:
+    tools = [tool.get("vendor") or anthropic_tool(tool) for tool in context.tools]
+    system: list[dict[str, Any]] = [{"type": "text", "text": context.system}]
+    messages: list[dict[str, Any]] = []
+    unchanging: list[dict[str, Any]] = []
+    settled = True
+    for turn in context.turns:
+        said = [{"type": "text", "text": text} for text in turn.texts] + list(map(tool_use, turn.calls))
+        results = list(map(tool_result, turn.results))
+        messages.append({"role": turn.role, "content": said})
+        if results:
+            messages.append({"role": Role.USER.value, "content": results})
+        if settled:
+            unchanging += (said + results)[: turn.settled]
+            settled = turn.settled is None
+    for blocks in (tools, system, unchanging) if cache else ():
+        if blocks:
+            blocks[-1].update(CACHE)
+    return ({"tools": tools} if tools else {}) | {"system": system, "messages": messages}
+
+
+def anthropic_tool(tool: dict[str, Any]) -> dict[str, Any]:
+    return {"input_schema" if key == "parameters" else key: value for key, value in tool.items()}
+
+
+def tool_use(call: dict[str, str]) -> dict[str, Any]:
+    arguments = parse(call["arguments"] or "{}")
+    arguments = arguments if isinstance(arguments, dict) else {"arguments": call["arguments"]}
+    return {"type": "tool_use", "id": anthropic_id(call["id"]), "name": call["name"], "input": arguments}
+
+
+def tool_result(result: Message) -> dict[str, Any]:
+    block = {"type": "tool_result", "tool_use_id": anthropic_id(result.tool_call_id), "content": result.text}
+    return {**block, "is_error": True} if result.is_error else block
+
+
+def anthropic_id(call_id: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", call_id)
+
+
+STYLES = {"openai": for_openai, "anthropic": for_anthropic}

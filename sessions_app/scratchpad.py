@@ -1,0 +1,46 @@
+"""A session's keys and values. Each key is a row, so writes to different keys never collide."""
+
+from typing import Any
+
+from django.db import transaction
+
+from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.people import checked_name
+from memoryhub.api.formats import dumps
+from memoryhub.errors import Invalid
+from memoryhub.text.secrets import redact_json
+from sessions_app import access
+from sessions_app.models import Session
+
+MOST_KEYS = 200
+VALUE_BYTES = 64 * 1024
+
+
+def read(actor: Actor, session: Session) -> dict[str, Any]:
+    notes = session.notes if access.reads_whole(actor, session) else session.notes.filter(owner=actor.person)
+    return dict(notes.order_by("key").values_list("key", "value"))
+
+
+@transaction.atomic
+def write(actor: Actor, session: Session, values: dict[str, Any]) -> int:
+    """Set these keys; None removes one. Returns how many secrets were taken out."""
+    access.require_member(actor, session.label)
+    if len(values) > MOST_KEYS:
+        raise too_many()
+    if any(len(dumps(value)) > VALUE_BYTES for value in values.values()):
+        raise Invalid(f"A value may be {VALUE_BYTES >> 10} KB at most.", "value")
+    access.locked(session)
+    values, redacted = redact_json(values)
+    for key, value in values.items():
+        if value is None:
+            session.notes.filter(key=checked_name(key, "key")).delete()
+        else:
+            defaults = {"value": value, "owner": actor.person}
+            session.notes.update_or_create(key=checked_name(key, "key"), defaults=defaults)
+    if session.notes.count() > MOST_KEYS:
+        raise too_many()
+    return redacted
+
+
+def too_many() -> Invalid:
+    return Invalid(f"A scratchpad holds {MOST_KEYS} keys at most. Remove some.", "key")
