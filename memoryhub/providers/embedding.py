@@ -22,9 +22,11 @@ class Embedding:
 
 
 class Embedder(ABC):
-    def __init__(self, *identity: str) -> None:
+    def __init__(self, model: str, *details: str) -> None:
+        # The default model's family finds any two texts in a foreign script alike.
+        self.latin_only = "all-minilm" in model.lower()
         # Vectors may be compared only when this number is the same.
-        self.model_id = int.from_bytes(hashlib.sha256(repr(identity).encode()).digest()[:7]) + 1
+        self.model_id = int.from_bytes(hashlib.sha256(repr((model, *details)).encode()).digest()[:7]) + 1
 
     @abstractmethod
     def prepare(self) -> None:

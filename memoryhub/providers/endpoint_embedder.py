@@ -19,7 +19,7 @@ MOST_DIMENSIONS = 16_000  # pgvector's
 class EndpointEmbedder(Embedder):
     def __init__(self, base_url: str, model: str, api_key: str, document_prefix: str) -> None:
         # The address is no part of the identity: moving a server must not embed everything again.
-        super().__init__("endpoint", model, document_prefix)
+        super().__init__(model, "endpoint", document_prefix)
         self.base_url, self.model, self.api_key = base_url, model, api_key
 
     def prepare(self) -> None:

@@ -23,7 +23,7 @@ THREADS = min(4, os.cpu_count() or 1)
 
 class OnnxEmbedder(Embedder):
     def __init__(self, model: str, file: str, pooling: str, document_prefix: str) -> None:
-        super().__init__("onnx", model, file, pooling, document_prefix)
+        super().__init__(model, "onnx", file, pooling, document_prefix)
         self.model, self.file, self.pooling = model, file, POOLINGS[pooling]
         self._loading = threading.Lock()
         self._loaded: tuple[CompiledTokenizer, Any] | None = None

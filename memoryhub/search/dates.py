@@ -52,6 +52,18 @@ _RELATIVE = re.compile(
     re.ASCII,
 )
 _OTHER_WORDS = re.compile("|".join(f"({pattern})" for pattern in _SAYINGS.values()))
+_TIME_WORDS = re.compile(
+    rf"\b(?:ago|last|next|since|recently|tomorrow|weekend|week|month|year|{'|'.join(_WEEKDAYS)})s?\b|{_OTHER_WORDS.pattern}"
+)
+_WHEN = re.compile(r"^when\b|\bhow long\b|\b(?:what|which) (?:year|month|date|day)\b|什么时候|いつ|언제")
+
+
+def tells_time(text: str) -> bool:
+    return bool(_TIME_WORDS.search(text.lower()))
+
+
+def asks_time(query: str) -> bool:
+    return bool(_WHEN.search(query.lower()))
 
 
 def spans(query: str, now: datetime, zone: tzinfo) -> list[tuple[float, float]]:

@@ -29,6 +29,7 @@ class Meaning:
     # The words that carry meaning and a vector for each. There are none if the embedder hides its tokens.
     words: list[str]
     word_vectors: Floats
+    known_words: frozenset[str]  # those that the model has a token for, so they are no typos
 
     def vector_literal(self) -> str:
         return orjson.dumps(self.vector, option=orjson.OPT_SERIALIZE_NUMPY).decode()
@@ -67,7 +68,8 @@ def _meaning(model_id: int, embeddings: list[Embedding]) -> Meaning:
     vector = unit(np.mean([embedding.vector for embedding in embeddings], axis=0))
     words = [word for embedding in embeddings for word in _words(embedding)]
     vectors = np.array([vector for _, vector in words], np.float32).reshape(len(words), len(vector))
-    return Meaning(model_id, vector, [word for word, _ in words], vectors)
+    known = frozenset(token.lstrip("▁Ġ").lower() for embedding in embeddings for token in embedding.tokens)
+    return Meaning(model_id, vector, [word for word, _ in words], vectors, known)
 
 
 def _words(embedding: Embedding) -> list[tuple[str, Floats]]:

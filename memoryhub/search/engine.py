@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Generic, TypeVar
 
-import numpy as np
 from django.conf import settings
 from django.db.models import QuerySet
 
+from memoryhub.providers.embedder import get_embedder
 from memoryhub.providers.errors import ProviderError
-from memoryhub.search import ranking
+from memoryhub.search import pool, ranking, relevance
 from memoryhub.search.embedding import embed_soon
 from memoryhub.search.models import Indexed
-from memoryhub.search.query import parse
+from memoryhub.search.query import Query, latin_share, parse
 from memoryhub.search.scan import Scan
 from memoryhub.search.schema import has_vectors
 
@@ -44,30 +44,38 @@ def search(
     zone: tzinfo = UTC,
     lanes: Collection[str] = LANES,
 ) -> Results[M]:
-    asked = parse(query, now or datetime.now(UTC), zone)
-    degraded = []
-    if "vector" in lanes and not has_vectors(rows.model, rows.db):
-        degraded.append("pgvector is not installed")
-    elif "vector" in lanes:
-        try:
-            asked.meaning = embed_soon(asked.text, settings.EMBEDDING_QUERY_PREFIX)
-        except ProviderError:
-            degraded.append("the embedder is unavailable")
-    found = Scan(rows, asked.meaning).read("")
+    """The best of `rows` for the query. `now` and `zone` say what "last week" means."""
+    if unknown := set(lanes) - set(LANES):
+        raise ValueError(f"No such lane: {', '.join(sorted(unknown))}.")
+    asked = parse(query, lanes, now or datetime.now(UTC), zone)
+    degraded = _embed(asked, rows) if "vector" in lanes else []
+    if not (asked.terms or asked.meaning):
+        return Results([], degraded)
+    scan = Scan(rows, asked.meaning)
+    found = pool.gather(scan, asked)
     if not len(found):
         return Results([], degraded)
-    signals, coverage = ranking.signals(found, asked, "keyword" in lanes or "trigram" in lanes)
-    score = signals["vector"] + signals["keyword"]
-    order = np.argsort(-score)
-    order = order[((coverage > 0) | ~np.isnan(found["cosine"]))[order]]
-    if found.are_turns:
-        order = order[np.sort(np.unique(found.columns[["session", "seq"]][order], return_index=True)[1])]
-    order = order[:limit]
-    loaded = {row.pk: row for row in rows.filter(pk__in=found.ids(order))}
-    relevant = (coverage > 0.4) | (signals["vector"] > settings.EMBEDDING_THRESHOLD)
-    hits = [
-        Hit(loaded[id], float(score[i]), {name: float(s[i]) for name, s in signals.items()}, bool(relevant[i]))
-        for i, id in zip(order, found.ids(order), strict=True)
-        if id in loaded
-    ]
+
+    best, signals = ranking.rank(found, asked, limit, lambda shortlist: scan.word_sketches(found.ids(shortlist)))
+    ids, relevant = found.ids(best), relevance.judge(found, asked, best)
+    loaded = {row.pk: row for row in rows.filter(pk__in=ids).order_by()}
+    hits = []
+    for place, id in enumerate(ids):
+        if id in loaded:  # else it was forgotten or unshared a moment ago
+            parts = {name: float(values[place]) for name, values in signals.items() if values[place]}
+            hits.append(Hit(loaded[id], sum(parts.values()), parts, bool(relevant[place])))
     return Results(hits, degraded)
+
+
+def _embed(query: Query, rows: QuerySet[M]) -> list[str]:
+    """Give the query its meaning, or say why not."""
+    if not has_vectors(rows.model, rows.db):
+        return ["pgvector is not installed"]
+    if not any(letter.isalnum() for letter in query.text):
+        return []
+    try:
+        query.meaning = embed_soon(query.text, settings.EMBEDDING_QUERY_PREFIX)
+    except ProviderError:
+        return ["the embedder is unavailable"]
+    query.fluency = latin_share(query.text) if get_embedder().latin_only else 1
+    return []

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 
-from memoryhub.search import terms
+from memoryhub.search import dates, terms
 
 INDEX_COLUMNS = ("sketch", "terms", "vector", "word_sketches")
 
@@ -72,7 +72,10 @@ class Turn(Indexed):
         abstract = True
 
     def make_terms(self) -> list[str]:
-        return super().make_terms() + [terms.SPEAKER + term for term in terms.terms(self.speaker)]
+        notes = [terms.SPEAKER + term for term in terms.terms(self.speaker)]
+        notes += [terms.ASKS] if any(mark in self.content for mark in "?？؟") else []
+        notes += [terms.TELLS_TIME] if dates.tells_time(self.content) else []
+        return super().make_terms() + notes
 
     def text_to_embed(self) -> str:
         # "I" means the speaker, and a question will use their name.

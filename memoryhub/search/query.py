@@ -1,6 +1,7 @@
 """A query, cut to size and taken apart for each lane."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 
 from memoryhub.search import dates, terms
@@ -14,19 +15,29 @@ MOST_TERMS = 96
 @dataclass
 class Query:
     text: str
+    lanes: Collection[str]
     words: list[list[str]]  # the terms of each word
-    terms: list[str]  # each once
+    terms: list[str]  # each once; none if only the vector lane is on
     spans: list[tuple[float, float]]
     meaning: Meaning | None = None
+    fluency: float = 0.0  # the share of the query that the embedder can read
+    # For a term that no row holds: the terms that may have been meant, and how alike each is.
+    respellings: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
-def parse(text: str, now: datetime, zone: tzinfo) -> Query:
+def parse(text: str, lanes: Collection[str], now: datetime, zone: tzinfo) -> Query:
     text = text.strip()
     if len(text) > LONGEST_TEXT:
         text = f"{text[: LONGEST_TEXT // 2]}\n{text[-LONGEST_TEXT // 2 :]}"
     text = text.replace("\0", " ").encode(errors="replace").decode()
-    words = terms.words(text)
+    words = terms.words(text) if "keyword" in lanes or "trigram" in lanes else []
     distinct = list(dict.fromkeys(term for word in words for term in word))
     if len(distinct) > MOST_TERMS:
         distinct = distinct[: MOST_TERMS // 2] + distinct[-MOST_TERMS // 2 :]
-    return Query(text, words, distinct, dates.spans(text, now, zone))
+    return Query(text, lanes, words, distinct, dates.spans(text, now, zone))
+
+
+def latin_share(text: str) -> float:
+    """Weighed in bytes, since an ideograph says more than a letter."""
+    letters = [letter for letter in terms.fold(text) if letter.isalnum()]
+    return sum(letter.isascii() for letter in letters) / (len("".join(letters).encode()) or 1)

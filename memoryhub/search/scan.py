@@ -1,4 +1,4 @@
-"""Read a reader's rows in one statement, packed for NumPy."""
+"""The SQL of a search. Every statement reads from the reader's queryset, and answers in a form packed for NumPy."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from memoryhub.search.candidates import Candidates
 from memoryhub.search.embedding import Meaning
-from memoryhub.search.models import Indexed, Turn
+from memoryhub.search.models import Turn
 
 # For each column: its name, its layout, and the SQL that packs it. Times are microseconds since 2000.
 _ROW = [("id", "V16", "uuid_send(id)")]
@@ -27,47 +27,41 @@ _TURN = [
 
 
 class Scan:
-    """The statements of one search. Each reads from `rows` alone."""
-
     def __init__(self, rows: QuerySet[Any], meaning: Meaning | None) -> None:
-        self.model: type[Indexed] = rows.model
+        self.table = rows.model._meta.db_table
         self.connection = connections[rows.db]
         self.meaning = meaning
-        turns = issubclass(self.model, Turn)
-        self.columns = _ROW + (_TURN if turns else _FACT)
-        own = ("session_id", "seq", "part", "at", "role") if turns else ("valid_from", "reinforced")
-        wanted = rows.order_by().values("id", "terms", "vector_model", "sketch", "vector", *own)
-        try:
-            sql, params = wanted.query.get_compiler(rows.db).as_sql()
-            self.rows = self.connection.ops.compose_sql(sql, params).replace("%", "%%")  # type: ignore[attr-defined]
-        except EmptyResultSet:
-            self.rows = f"SELECT * FROM {self.model._meta.db_table} WHERE false"
-
-    @property
-    def comparable(self) -> str:
-        """SQL for whether a row's vector can be compared with the query's."""
-        if self.meaning is None:
-            return "false"
-        return f"vector_model = {self.meaning.model_id} AND length(sketch) = {len(self.meaning.vector)}"
-
-    def read(self, narrowing: str, **params: object) -> Candidates:
-        cosine = "'NaN'"
-        if self.meaning:
-            params["vector"] = self.meaning.vector_literal()
+        self.comparable, self.params, cosine = "false", {}, "'NaN'"
+        if meaning:
+            self.comparable = f"vector_model = {meaning.model_id} AND length(sketch) = {len(meaning.vector)}"
+            self.params = {"vector": meaning.vector_literal(), "sketch": meaning.sketch_literal()}
             cosine = f"CASE WHEN {self.comparable} THEN -(vector <#> %(vector)s::halfvec) ELSE 'NaN' END"
-        columns = [*self.columns, ("cosine", ">f8", f"float8send({cosine})")]
+        turns = issubclass(rows.model, Turn)
+        self.columns = [*_ROW, *(_TURN if turns else _FACT), ("cosine", ">f8", f"float8send({cosine})")]
+        own = ("session_id", "seq", "part", "at", "role") if turns else ("valid_from", "reinforced")
+        self.rows = self._sql(rows.order_by().values("id", "terms", "vector_model", "sketch", "vector", *own))
+
+    def _sql(self, rows: QuerySet[Any, Any]) -> str:
+        try:
+            sql, params = rows.query.get_compiler(rows.db).as_sql()
+        except EmptyResultSet:
+            sql, params = f"SELECT * FROM {self.table} WHERE false", ()
+        return f"({self.connection.ops.compose_sql(sql, params).replace('%', '%%')}) rows"  # type: ignore[attr-defined]
+
+    def read(self, *narrowings: str, **params: object) -> Candidates:
+        """The rows that each of these clauses picks, one lot after another."""
+        lots = " UNION ALL ".join(f"(SELECT rows.* FROM {self.rows} {narrowing})" for narrowing in narrowings)
+        record = " || ".join(sql for _, _, sql in self.columns)
         [(packed, terms)] = self.fetch(
-            f"SELECT string_agg({' || '.join(sql for _, _, sql in columns)}, ''), string_agg(terms, E' \\n ')"
-            f" FROM (SELECT * FROM ({self.rows}) rows {narrowing}) rows",
-            **params,
+            f"SELECT string_agg({record}, ''), string_agg(terms, E' \\n ') FROM ({lots}) rows", **params
         )
-        records = np.frombuffer(packed or b"", [(name, layout) for name, layout, _ in columns])
-        return Candidates(records, f" {terms or ''} ".encode(), len(records))
+        records = np.frombuffer(packed or b"", [(name, layout) for name, layout, _ in self.columns])
+        return Candidates(records, b"" if terms is None else f" {terms} \n".encode())
 
     def word_sketches(self, ids: Sequence[UUID]) -> list[bytes]:
         """`ids` must come from `read`. A row that has gone since has no words."""
         found = self.fetch(
-            f"SELECT (SELECT word_sketches FROM {self.model._meta.db_table} WHERE id = wanted AND {self.comparable})"
+            f"SELECT (SELECT word_sketches FROM {self.table} WHERE id = wanted AND {self.comparable})"
             " FROM unnest(%(ids)s::uuid[]) wanted",
             ids="{" + ",".join(id.hex for id in ids) + "}",
         )
@@ -79,5 +73,5 @@ class Scan:
         binary = psycopg.Cursor(self.connection.connection)
         binary.format = psycopg.pq.Format.BINARY
         with self.connection._prepare_cursor(binary) as cursor:  # type: ignore[attr-defined]
-            cursor.execute(sql, params)
+            cursor.execute(sql, self.params | params)
             return list(cursor.fetchall())

@@ -10,8 +10,8 @@ from memoryhub.search.common_words import STOP_WORDS
 
 # Raise this with any change to the terms of a text: rows of another version are indexed again.
 VERSION = 1
-# Marks the terms of a speaker's name. No term of a text starts with it.
-SPEAKER = "@"
+# A passage's terms also note its speaker's name, a question in it, and a mention of time. No word gives these.
+SPEAKER, ASKS, TELLS_TIME = "@", "?", "~"
 LONGEST_TERM = 64
 
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ー"

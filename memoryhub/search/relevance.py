@@ -1,0 +1,37 @@
+"""Is a row about the query at all? Scores only compare rows with each other, so this goes by raw evidence."""
+
+import numpy as np
+import regex
+from django.conf import settings
+
+from memoryhub.search import matching
+from memoryhub.search.candidates import Candidates, Flags, Indexes
+from memoryhub.search.common_words import WEAK_CHARACTERS, WEAK_WORDS
+from memoryhub.search.query import Query
+
+# Shares of the query that a row's keywords cover.
+MOST = 0.6  # enough, whatever the embedder thinks
+SOME = 0.14  # enough where the embedder cannot judge, and elsewhere worth a lower bar for the cosine
+LOWER_BAR = 0.1
+
+_IDENTIFIER = regex.compile(r"(?=.{4})[a-z]+\d\w*|\d{5,}")
+_KANA_GRAMMAR = regex.compile(r"\p{Hiragana}+")
+
+
+def judge(rows: Candidates, query: Query, among: Indexes) -> Flags:
+    held = np.minimum(sum(matching.counts(rows, query)), 1)[among]
+    weights = matching.rarities(rows, query) * [_telling(term) for term in query.terms]
+    covered = held @ weights / (weights.sum() or 1)
+    names_identifier = held[:, [bool(_IDENTIFIER.fullmatch(term)) for term in query.terms]].any(axis=1)
+
+    cosine = rows["cosine"][among]
+    unjudged = np.isnan(cosine) | (query.fluency < 0.5)
+    close = cosine + LOWER_BAR * (covered >= SOME) >= settings.EMBEDDING_THRESHOLD
+    relevant: Flags = np.where(unjudged, covered >= SOME, close) | (covered >= MOST) | names_identifier
+    return relevant
+
+
+def _telling(term: str) -> float:
+    if term in WEAK_WORDS or not WEAK_CHARACTERS.isdisjoint(term) or _KANA_GRAMMAR.fullmatch(term):
+        return 0.01
+    return 0.4 if len(term) == 1 else 1

@@ -1,0 +1,66 @@
+"""The trigram lane: for a word that no row holds, find the reader's own words that may have been meant."""
+
+from memoryhub.search import terms
+from memoryhub.search.candidates import Candidates
+from memoryhub.search.query import Query
+from memoryhub.search.scan import Scan
+
+MOST_SUSPECTS = 8
+MOST_COMPARED = 300
+MOST_KEPT = 5
+ALIKE = 0.4
+# Trigrams underrate a fragment of a long word, and two swapped letters in a short one.
+FRAGMENT_OR_SWAP = 0.7
+
+
+def suspects(rows: Candidates, query: Query) -> list[str]:
+    if "trigram" not in query.lanes:
+        return []
+    known = terms.terms(" ".join(query.meaning.known_words)) if query.meaning else []
+    # A word's first term is the whole of it. Scripts without spaces are already matched in pieces.
+    wholes = dict.fromkeys(word[0] for word in query.words if len(word[0]) >= 4 and word[0].isalnum())
+    unheld = [term for term in wholes if term not in known and term in query.terms and not rows.count(term).any()]
+    return [term for term in unheld if not rows.count(terms.SPEAKER + term).any()][:MOST_SUSPECTS]
+
+
+def respell(scan: Scan, rows: Candidates, query: Query) -> dict[str, dict[str, float]]:
+    asked = suspects(rows, query)
+    vocabulary = b" ".join(sorted(set(rows.terms.split()))).decode() if asked else ""
+    pairs = [(term, other) for term in asked for other in _lookalikes(term, f" {vocabulary} ")]
+    if not pairs:
+        return {}
+    similarities = scan.fetch(
+        "SELECT similarity(a, b) FROM unnest(%(a)s::text[], %(b)s::text[]) pairs (a, b)",
+        a=[term for term, _ in pairs],
+        b=[other for _, other in pairs],
+    )
+    scored = [(_likeness(*pair, similarity), *pair) for pair, (similarity,) in zip(pairs, similarities, strict=True)]
+    found: dict[str, dict[str, float]] = {}
+    for likeness, term, other in sorted(scored, reverse=True):
+        if likeness >= ALIKE and len(found.setdefault(term, {})) < MOST_KEPT:
+            found[term][other] = likeness
+    return found
+
+
+def _lookalikes(term: str, vocabulary: str) -> list[str]:
+    """Words that share the term's first two letters or any three in a row: only these are worth comparing."""
+    shared: dict[str, int] = {}
+    for piece in {f" {term} "[start : start + 3] for start in range(len(term))}:
+        inside = 0
+        while inside := vocabulary.find(piece, inside) + 1:
+            word = vocabulary[vocabulary.rfind(" ", 0, inside) + 1 : vocabulary.find(" ", inside)]
+            shared[word] = shared.get(word, 0) + 1
+    plausible = [word for word, count in shared.items() if count > 1 or _is_swap(term, word)]
+    return sorted(plausible, key=lambda word: (-shared[word], word))[:MOST_COMPARED]
+
+
+def _likeness(term: str, other: str, similarity: float) -> float:
+    if term in other or _is_swap(term, other):
+        return max(similarity, FRAGMENT_OR_SWAP)
+    return similarity
+
+
+def _is_swap(term: str, other: str) -> bool:
+    return len(term) == len(other) and any(
+        other == term[:at] + term[at + 1] + term[at] + term[at + 2 :] for at in range(len(term) - 1)
+    )
