@@ -113,9 +113,7 @@ class Episode(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     fact = models.ForeignKey(Fact, models.SET_NULL, null=True, related_name="+")
     session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="+")
-    read_seq = models.IntegerField(
-        default=0
-    )  # the stretch is the messages after this one, which moves on as it is read
+    read_seq = models.IntegerField(default=0)  # the stretch starts after this, which moves on as it is read
     last_seq = models.IntegerField(default=0)
     read_characters = models.IntegerField(default=0)  # of the next message, if it is too long to read at once
     rescue = models.BooleanField(default=False)  # these messages are about to leave the agent's context
@@ -160,7 +158,7 @@ class Forgetting(models.Model):
     by_staff = models.BooleanField(default=False)
     reason = models.TextField(blank=True)
     messages = models.ManyToManyField(Message, related_name="forgettings")
-    # Versions that stay but were superseded by one that went: their id -> [its id, since when, what supersedes them now].
+    # Versions that stay but were superseded by one that went: id -> [that one, since when, its stand-in].
     relinked = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 

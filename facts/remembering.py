@@ -12,6 +12,7 @@ from facts.models import Episode, Fact, Kind, Status
 from memoryhub.accounts import audit
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.labels import Label, circles_named, may_write
+from memoryhub.accounts.models import Scope
 from memoryhub.jobs.queue import enqueue
 from memoryhub.locks import lock_person
 from memoryhub.providers import chat
@@ -106,7 +107,7 @@ def why_not_supersede(actor: Actor, new: Fact, old: Fact) -> str:
 def answer(actor: Actor, episode: Episode) -> Remembered:
     """The reply is stored without text, so a replay shows only those neighbours that are still live and readable."""
     reply = episode.reply
-    ids = [UUID(pk) for pk in reply["related"]]
+    ids = [UUID(pk) for pk in reply["related"]] if actor.has(Scope.READ) else []
     found = Fact.objects.visible_to(actor).live().in_bulk(ids)
     receipts.leave(actor, "remember", [*map(UUID, reply["created"] + reply["reinforced"]), *found])
     return Remembered(reply, [found[pk] for pk in ids if pk in found])

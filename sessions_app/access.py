@@ -12,7 +12,7 @@ from memoryhub.accounts.labels import Label, is_cleared, require_writable
 from memoryhub.accounts.models import Tombstone
 from memoryhub.api.inputs import SESSION_KEY, SESSION_KEY_RULE
 from memoryhub.errors import Conflict, Forbidden, Invalid, NotFound
-from memoryhub.locks import lock
+from memoryhub.locks import lock, lock_person
 from sessions_app.models import Session
 
 
@@ -87,6 +87,7 @@ def open_session(
 ) -> tuple[Session, bool]:
     """Return the session of this key and whether it is new. Without a label, any will do, and a new one is private."""
     person = actor.person
+    lock_person(person.pk)
     lock(f"session key {person.namespace_id or person.pk} {key!r}")
     if session := look_up(actor, key):
         if label and label != session.label:

@@ -49,7 +49,7 @@ def scrub_late(messages: list[Message]) -> bool:
 
 
 def scrub(owner_id: int, ids: Collection[UUID], texts: Collection[str] = ()) -> None:
-    """Remove these facts or messages from everyone's echoes by id, and from their owner's echoes and scratchpads by text."""
+    """Remove facts or messages from everyone's echoes by id, and from the owner's echoes and scratchpads by text."""
     echoes = Message.objects.filter(is_echo=True)
     scrub_ids(list(echoes.filter(mentions__overlap=list(ids))), set(map(str, ids)))
     if spellings := sorted({spelling for text in texts if text.strip() for spelling in spelt(text)}, key=len)[::-1]:

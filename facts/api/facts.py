@@ -78,7 +78,7 @@ class FactDoor(Door):
 
     def reply(self, fact: Fact) -> Response:
         """After a write, which a token may be allowed without being allowed to read."""
-        if self.actor.token and Scope.READ not in self.actor.token.scopes:
+        if not self.actor.has(Scope.READ):
             return Response(status=204)
         return Response(self.shown([fact])[0])
 

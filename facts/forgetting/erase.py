@@ -36,7 +36,7 @@ def erase(manager: Manager, forgetting: Forgetting) -> None:
     facts = list(versions.all_facts().filter(forgetting=forgetting))
     ids = [fact.pk for fact in facts]
     # Older versions that were forgotten by themselves must not outlast this one.
-    earlier = Forgetting.objects.filter(owner=forgetting.owner_id, facts__superseded_by__in=ids)
+    earlier = Forgetting.objects.filter(owner=forgetting.owner_id, facts__in=list(forgetting.relinked))
     for older in list(earlier.exclude(pk=forgetting.pk).distinct()):
         erase(manager, older)
     # Once more, for copies that were stored while it waited.

@@ -44,8 +44,11 @@ class Actor:
     def room_circles(self) -> frozenset[int]:
         return nesting.inside(self.room.circles) if self.room else frozenset()
 
+    def has(self, scope: Scope) -> bool:
+        return not self.token or scope in self.token.scopes
+
     def require(self, scope: Scope) -> None:
-        if self.token and scope not in self.token.scopes:
+        if not self.has(scope):
             raise Forbidden(f"This token lacks the `{scope}` scope. Make one with `--scope {scope}`.", "Authorization")
 
     def require_privacy(self) -> None:

@@ -50,20 +50,23 @@ def run_next() -> bool:
 @contextmanager
 def slow_seat() -> Iterator[bool]:
     """A cluster has one seat fewer than it has workers. PostgreSQL frees the seat of a worker that dies."""
-    cluster = f"{socket.gethostname()}:{os.getppid()}"
     for seat in range(int(str(settings.Q_CLUSTER["workers"])) - 1):
-        if advisory("pg_try_advisory_lock", cluster, seat):
+        if advisory("pg_try_advisory_lock", seat):
             try:
                 yield True
             finally:
-                advisory("pg_advisory_unlock", cluster, seat)
+                advisory("pg_advisory_unlock", seat)
             return
     yield False
 
 
-def advisory(function: str, cluster: str, seat: int) -> bool:
+def cluster_name() -> str:
+    return f"{socket.gethostname()}:{os.getppid()}"
+
+
+def advisory(function: str, seat: int) -> bool:
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(hashtext(%s), %s::int)", [cluster, seat])
+        cursor.execute(f"SELECT {function}(hashtext(%s), %s::int)", [cluster_name(), seat])
         return bool(cursor.fetchone()[0])
 
 

@@ -1,10 +1,12 @@
 """The tools that agents call. Each is declared once, in an app's `tools.py`, and every door is made from this."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from inspect import cleandoc
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 from rest_framework.serializers import Serializer
 
@@ -29,7 +31,8 @@ class Tool:
     def call(self, actor: Actor, arguments: Any) -> dict[str, Any]:
         """`arguments` have been through `clean_json`."""
         actor.require(self.scope)
-        with timezone.override(actor.person.zone):
+        # Naming a session may open it, and a refused write must leave nothing behind.
+        with timezone.override(actor.person.zone), nullcontext() if self.scope == Scope.READ else transaction.atomic():
             data = self.input.read(arguments)
             if self.calls_from_session:
                 actor = calling_from(actor, data.pop("session", None), data.get("project", ""))
@@ -54,7 +57,7 @@ def tool(
 
 def offered_to(actor: Actor) -> list[Tool]:
     """In a fixed order, so that a prompt which holds them stays cacheable."""
-    return [tool for _, tool in sorted(tools.items()) if not actor.token or tool.scope in actor.token.scopes]
+    return [tool for _, tool in sorted(tools.items()) if actor.has(tool.scope)]
 
 
 def is_ours(name: str) -> bool:

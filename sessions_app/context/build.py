@@ -99,7 +99,7 @@ def turn_of(exchange: window.Exchange, question: Message | None, block: str, rec
 
 def note_budget(actor: Actor, session: Session, room: int) -> bool:
     """Compaction works to the budget that a context was last asked for. Returns whether it is due."""
-    writes = (not actor.token or Scope.WRITE in actor.token.scopes) and may_write(actor, session.label)
+    writes = actor.has(Scope.WRITE) and may_write(actor, session.label)
     if writes and session.budget_tokens != room:
         with transaction.atomic():
             current = access.locked(session)
