@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from memoryhub.providers.embedder import get_embedder
 from memoryhub.providers.errors import ProviderError
-from memoryhub.search import pool, ranking, relevance
+from memoryhub.search import pool, relevance, selection
 from memoryhub.search.embedding import embed_soon
 from memoryhub.search.models import Indexed
 from memoryhub.search.query import Query, latin_share, parse
@@ -56,7 +56,7 @@ def search(
     if not len(found):
         return Results([], degraded)
 
-    best, signals = ranking.rank(found, asked, limit, lambda shortlist: scan.word_sketches(found.ids(shortlist)))
+    best, signals = selection.choose(found, asked, limit, lambda shortlist: scan.word_sketches(found.ids(shortlist)))
     ids, relevant = found.ids(best), relevance.judge(found, asked, best)
     loaded = {row.pk: row for row in rows.filter(pk__in=ids).order_by()}
     hits = []

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from memoryhub.providers.embedding import Floats
 from memoryhub.search import terms
 from memoryhub.search.candidates import Candidates, Numbers
 from memoryhub.search.query import Query
@@ -37,3 +38,26 @@ def coverage(rows: Candidates, query: Query) -> Numbers:
 
 def named(rows: Candidates, query: Query) -> Numbers:
     return np.minimum(sum((rows.count(terms.SPEAKER + term) for term in query.terms), np.zeros(len(rows))), 1)
+
+
+def word_shares(rows: Candidates, query: Query, words: list[str]) -> Numbers:
+    """How much each of these words of the query counts. The shares add up to 1."""
+    rarity = dict(zip(query.terms, rarities(rows, query), strict=True))
+    worth = np.array([max((rarity.get(term, 1) for term in terms.terms(word)), default=1) for word in words])
+    shares: Numbers = worth / worth.sum()
+    return shares
+
+
+def closest_words(vectors: Floats, sketches: list[bytes]) -> Numbers:
+    """For each row and each vector, the best cosine with one of the row's words, whose signs alone are stored."""
+    dimensions = vectors.shape[1]
+    vectors = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9) * dimensions**0.5)
+    best = np.zeros((len(sketches), len(vectors)))
+    sizes = np.array([len(sketch) for sketch in sketches]) // ((dimensions + 7) // 8)
+    if sizes.any():
+        packed = np.frombuffer(b"".join(sketches), np.uint8).reshape(sizes.sum(), -1)
+        # Unpacking a few words at a time keeps them in the processor's cache.
+        blocks = (np.unpackbits(packed[at : at + 256], axis=1, count=dimensions) for at in range(0, len(packed), 256))
+        sums = np.concatenate([block.astype(np.float32) @ vectors.T for block in blocks])
+        best[sizes > 0] = 2 * np.maximum.reduceat(sums, (np.cumsum(sizes) - sizes)[sizes > 0]) - vectors.sum(axis=1)
+    return best

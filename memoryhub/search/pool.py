@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from memoryhub.search import ranking, spelling
+from memoryhub.search import ranking, selection, spelling
 from memoryhub.search.candidates import REACH, Candidates
 from memoryhub.search.query import Query
 from memoryhub.search.scan import Scan
@@ -79,8 +79,7 @@ def _with_lookalikes(scan: Scan, rows: Candidates, query: Query) -> Candidates:
 
 
 def _with_context(scan: Scan, rows: Candidates, query: Query) -> Candidates:
-    score = ranking.total(ranking.first_pass(rows, query))
-    best = rows.columns[np.argsort(-score)[:IN_CONTEXT]]
+    best = rows.columns[selection.shortlist(rows, query, ranking.first_pass(rows, query), IN_CONTEXT)]
     around = scan.read(
         # The subquery's limit also makes it a look-up by index for each row.
         f"JOIN (SELECT near.id AS near_id FROM unnest(%(sessions)s::uuid[], %(seqs)s::int[]) best (session, seq),"
