@@ -4,11 +4,14 @@ import os
 from typing import Any
 
 from a2wsgi import WSGIMiddleware
+from channels.routing import ProtocolTypeRouter
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 django_application: Any = get_wsgi_application()
 
 from memoryhub.api.body_limit import BodyLimit  # noqa: E402
+from memoryhub.live import sockets  # noqa: E402
 
-application = BodyLimit(WSGIMiddleware(django_application, workers=12))
+threads = WSGIMiddleware(django_application, workers=12)
+application = BodyLimit(ProtocolTypeRouter({"http": threads, "lifespan": threads, "websocket": sockets.application}))

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from memoryhub import limits
+from memoryhub.portal.settings import *  # noqa: F403
 from memoryhub.runtime import installation
 
 
@@ -34,7 +35,11 @@ elif env("HOST", "127.0.0.1") not in ("localhost", "127.0.0.1", "::1"):
     ALLOWED_HOSTS = ["*"]
 
 INSTALLED_APPS = [
+    "memoryhub.moderation.apps.AdminConfig",
     "django.contrib.auth",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
     "django.contrib.contenttypes",
     "django.contrib.postgres",
     "django.contrib.staticfiles",
@@ -42,6 +47,7 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "django_q",
+    "axes",
     "memoryhub.runtime",
     "memoryhub.accounts",
     "memoryhub.jobs",
@@ -49,11 +55,21 @@ INSTALLED_APPS = [
     "memoryhub.tools",
     "sessions_app",
     "facts",
+    "facts.transfer",
+    "memoryhub.live",
+    "memoryhub.portal",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "memoryhub.portal.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "memoryhub.urls"
 APPEND_SLASH = False
@@ -64,6 +80,13 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [ASSETS / "templates"],
         "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
     }
 ]
 STATIC_URL = "/static/"

@@ -1,9 +1,10 @@
-from django.urls import include, path
+from django.contrib import admin
+from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from memoryhub.api.health import healthz
 
-api = [
+api: list[URLPattern | URLResolver] = [
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("", include("memoryhub.accounts.api")),
@@ -16,6 +17,10 @@ api = [
 urlpatterns = [
     path("healthz", healthz),
     path("api/v1/", include(api)),
+    path("admin/", admin.site.urls),
+    path("", include("memoryhub.runtime.urls")),
+    path("", include("memoryhub.portal.urls")),
+    path("", include("facts.transfer.urls")),
 ]
 
 handler400 = "memoryhub.api.problems.bad_request"
