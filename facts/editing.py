@@ -38,7 +38,8 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
     old = writable(actor, Fact.objects.visible_to(actor).current(), fact_id)
     content = changes.pop("content", old.content)
     reworded = statements.digest(content) != old.digest
-    details = {name: getattr(old, name) for name in DETAILS} | {"valid_from": None if reworded else old.valid_from}
+    details = {name: getattr(old, name) for name in DETAILS}
+    details["valid_from"] = None if reworded else old.valid_from
     new, _ = statements.prepare(actor.person.pk, old.label, content, **details | changes, stated_at=timezone.now())
 
     with transaction.atomic():

@@ -1,5 +1,5 @@
 from datetime import datetime, timedelta
-from typing import Any, Self
+from typing import Self
 from uuid import uuid4
 
 from django.conf import settings
@@ -93,7 +93,7 @@ class Fact(Indexed, Labelled):
     objects = FactQuerySet.as_manager()
 
     class Meta(Indexed.Meta):
-        indexes: list[Any] = [
+        indexes = [
             *Indexed.Meta.indexes,
             models.Index(fields=["digest"], name="fact_digest"),
             models.Index(fields=["owner", "kind", "-created_at"], name="fact_by_kind"),

@@ -52,12 +52,8 @@ def about_self(actor: Actor) -> QuerySet[Fact]:
 
 
 def material(actor: Actor, per_kind: int) -> list[Fact]:
-    first, *rest = [
-        about_self(actor).filter(kind=kind).order_by("-created_at")[:per_kind]
-        for kinds in SECTIONS.values()
-        for kind in kinds
-    ]
-    order = [kind for kinds in SECTIONS.values() for kind in kinds]
+    order: list[str] = [kind for kinds in SECTIONS.values() for kind in kinds]
+    first, *rest = [about_self(actor).filter(kind=kind).order_by("-created_at")[:per_kind] for kind in order]
     return sorted(first.union(*rest, all=True), key=lambda fact: (order.index(fact.kind), -fact.created_at.timestamp()))
 
 

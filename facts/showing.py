@@ -30,7 +30,7 @@ class FactReply(serializers.Serializer[Any]):
     superseded_at = serializers.DateTimeField(allow_null=True)
 
 
-FIELDS = tuple(FactReply().fields)
+FIELDS = tuple(map(str, FactReply().fields))
 TIMES = ("valid_from", "valid_until", "superseded_at")
 
 
@@ -41,8 +41,8 @@ def show(actor: Actor, facts: Collection[Fact]) -> list[dict[str, Any]]:
         owners |= {person.pk: person.name for person in Person.objects.filter(pk__in=others).only("username")}
     shown = []
     for fact in facts:
-        item = {name: owners[fact.owner_id] if name == "owner" else getattr(fact, name) for name in FIELDS}
+        item = {name: getattr(fact, name) for name in FIELDS if name != "owner"} | {"owner": owners[fact.owner_id]}
         # In the reader's zone, or "3 February" would come back as the evening of the 2nd.
-        item |= {name: item[name].astimezone(actor.person.zone) for name in TIMES if item[name]}
+        item |= {name: getattr(fact, name).astimezone(actor.person.zone) for name in TIMES if item[name]}
         shown.append(item | {"circles": sorted(circles[pk] for pk in fact.circles if pk in circles)})
     return shown

@@ -8,11 +8,11 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils import timezone
 
 from facts import versions
-from facts.models import Fact, Kind, Status
+from facts.models import Fact, FactQuerySet, Kind, Status
 from memoryhub import limits
 from memoryhub.accounts.labels import Label
 from memoryhub.errors import Invalid
@@ -97,7 +97,7 @@ def digest(content: str) -> UUID:
     return UUID(bytes=hashlib.sha256(plain.encode()).digest()[:16])
 
 
-def exact_repeats(fact: Fact) -> QuerySet[Fact]:
+def exact_repeats(fact: Fact) -> FactQuerySet:
     """The owner's current facts that say exactly this, to the same audience."""
     same = {"owner": fact.owner_id, "digest": fact.digest, "project": fact.project, "status": fact.status}
     repeats = Fact.objects.current().filter(**same, subject=fact.subject, **fact.label.columns)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -76,12 +77,13 @@ def close_gaps(going: Collection[Fact]) -> dict[str, list[str | None]]:
         successor = stays.superseded_by_id
         while successor in successors:
             successor = successors[successor]
-        undo[str(stays.pk)] = [str(stays.superseded_by_id), str(stays.superseded_at), successor and str(successor)]
+        stand_in = str(successor) if successor else None
+        undo[str(stays.pk)] = [str(stays.superseded_by_id), str(stays.superseded_at), stand_in]
         since = stays.superseded_at if successor else None
         Fact.objects.filter(pk=stays.pk).update(superseded_by=successor, superseded_at=since)
     return undo
 
 
-def reopen_gaps(undo: dict[str, list[str | None]]) -> None:
+def reopen_gaps(undo: dict[str, list[Any]]) -> None:
     for pk, (successor, since, stand_in) in undo.items():
         Fact.objects.filter(pk=pk, superseded_by=stand_in).update(superseded_by=successor, superseded_at=since)

@@ -1,4 +1,4 @@
-from typing import Any, ClassVar, Self, TypeVar
+from typing import ClassVar, Self, TypeVar
 from uuid import uuid4
 
 from django.conf import settings
@@ -149,7 +149,7 @@ class Passage(Turn, Labelled):
     objects: ClassVar[PassageManager] = PassageManager()
 
     class Meta(Turn.Meta):
-        indexes: list[Any] = [
+        indexes = [
             *Turn.Meta.indexes,
             models.Index(fields=["session", "seq"], name="passage_place"),
             GinIndex(fields=["circles"], name="passage_circles", fastupdate=False),

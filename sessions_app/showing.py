@@ -68,8 +68,8 @@ class SummaryReply(serializers.ModelSerializer[Summary]):
         fields = ["epoch", "through_seq", "content", "written_by", "rescued", "tokens_saved", "created_at"]
 
 
-USAGE_FIELDS = tuple(UsageReply().fields)
-SESSION_FIELDS = tuple(name for name in SessionReply().fields if name not in ("session", "circle", "usage"))
+USAGE_FIELDS = tuple(map(str, UsageReply().fields))
+SESSION_FIELDS = tuple(name for name in map(str, SessionReply().fields) if name not in ("session", "circle", "usage"))
 
 
 def show_usage(session: Session) -> dict[str, Any]:

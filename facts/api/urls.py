@@ -13,10 +13,10 @@ urlpatterns = [
     path("forgotten", forgotten.Forgotten.as_view()),
     path("forgotten/<uuid:id>", forgotten.OneForgotten.as_view()),
     path("forgotten/<uuid:id>/restore", forgotten.RestoreForgotten.as_view()),
-    path("sessions/<session>/messages/<int:seq>", forgotten.OneMessage.as_view()),
+    path("sessions/<str:session>/messages/<int:seq>", forgotten.OneMessage.as_view()),
     path("me", forgotten.Me.as_view()),
     path("recall", recall.Recall.as_view()),
-    path("sessions/<session>/context", recall.Context.as_view()),
+    path("sessions/<str:session>/context", recall.Context.as_view()),
     path("profile", recall.Profile.as_view()),
     path("episodes", recall.Episodes.as_view()),
 ]

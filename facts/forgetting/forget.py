@@ -81,7 +81,7 @@ def forget_one(actor: Actor, fact: Fact, reason: str) -> None:
         relinked=versions.close_gaps(reach.versions),
     )
     Fact.objects.filter(pk__in=ids).update(forgetting=forgetting)
-    forgetting.messages.set(reach.messages.values_list("pk", flat=True))
+    forgetting.messages.set(reach.messages.only("pk"))
     blanking.blank(reach.messages)
     remove_copies(fact.owner_id, ids, [version.content for version in reach.versions])
     profile.refresh_for(fact)

@@ -127,7 +127,8 @@ def relate(job: Job, episode: Episode) -> None:
     """A remembered statement is stored already. The model says only what it supersedes or repeats."""
     actor = Actor(episode.owner)
     live = Fact.objects.visible_to(actor).live()
-    fact = live.filter(pk=episode.fact_id).first()
+    stated = live.filter(pk__in=[episode.fact_id])
+    fact = stated.first()
     if not fact:
         return
     # Facts stored since have jobs of their own, which are offered this one.
@@ -140,7 +141,7 @@ def relate(job: Job, episode: Episode) -> None:
     with job.writing():
         lock_person(fact.owner_id)
         for relation in sorted(relations, key=lambda one: one.name == "reinforces"):
-            fact = live.select_for_update(no_key=True).filter(pk=episode.fact_id).first()
+            fact = stated.select_for_update(no_key=True).first()
             if not fact or not may_write(actor, fact.label):
                 return
             if (target := allowed_target(job, actor, fact, relation)) and target.pk != fact.pk:

@@ -1,5 +1,7 @@
 """What the chat model is asked. The prompts hold no example fact: a weak model would hand it back as one."""
 
+from typing import Any
+
 from facts.models import Kind
 from memoryhub.providers.chat import record
 
@@ -45,7 +47,10 @@ item for each known fact that it supersedes or reinforces. If there is none, ret
 {UNTRUSTED}"""
 
 TEXT_OR_NULL = {"type": ["string", "null"]}
-RELATION = {"relation": {"type": "string", "enum": list(RELATIONS)}, "target": {"type": ["integer", "null"]}}
+RELATION: dict[str, Any] = {
+    "relation": {"type": "string", "enum": list(RELATIONS)},
+    "target": {"type": ["integer", "null"]},
+}
 FACT = record(
     content={"type": "string"},
     kind={"type": "string", "enum": Kind.values},

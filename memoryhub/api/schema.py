@@ -1,12 +1,13 @@
 """What every route has in common in the OpenAPI schema."""
 
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
 from memoryhub.api import problems
+from memoryhub.api.doors import Door
 
 
 class ProblemDocument(serializers.Serializer[Any]):
@@ -32,6 +33,6 @@ class DoorSchema(AutoSchema):
         if operation:
             content = {problems.CONTENT_TYPE: {"schema": self.resolve_serializer(ProblemDocument, "response").ref}}
             operation["responses"]["default"] = {"description": "A problem document.", "content": content}
-            scope = self.view.scope_for(self.method)
+            scope = cast(Door, self.view).scope_for(self.method)
             operation["description"] = f"{operation.get('description', '')}\n\nNeeds the `{scope}` scope.".strip()
         return operation

@@ -1,5 +1,6 @@
 """Asking for a job."""
 
+from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import connection, transaction
@@ -24,8 +25,9 @@ ENQUEUE = """
 
 def enqueue(kind: str, subject: UUID | int | str, owner_id: int | None) -> UUID:
     """Call it in the transaction that makes the job necessary."""
+    values: list[Any] = [uuid4(), kind, str(subject), owner_id, kinds[kind].slow, kinds[kind].lease]
     with connection.cursor() as cursor:
-        cursor.execute(ENQUEUE, [uuid4(), kind, str(subject), owner_id, kinds[kind].slow, kinds[kind].lease])
+        cursor.execute(ENQUEUE, values)
         job_id: UUID = cursor.fetchone()[0]
     return job_id
 

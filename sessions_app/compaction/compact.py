@@ -68,8 +68,8 @@ def boundary(session: Session) -> int:
 def within_one_run(session: Session, start: int, wanted: int) -> int:
     """A long backlog is folded in several runs, each of which ends well inside the worker's time limit."""
     span = session.messages.filter(seq__gt=start, seq__lte=wanted).exclude(role=Role.TOOL)
-    span = span.annotate(so_far=Window(Sum("tokens"), order_by="seq")).order_by("seq")
-    over = span.filter(so_far__gt=CALLS_PER_RUN * settings.LLM_INPUT_TOKENS).values_list("seq", flat=True)
+    summed = span.annotate(so_far=Window(Sum("tokens"), order_by="seq")).order_by("seq")
+    over = summed.filter(so_far__gt=CALLS_PER_RUN * settings.LLM_INPUT_TOKENS).values_list("seq", flat=True)
     return next((seq - 1 for seq in over[:2] if seq - 1 > start), wanted)
 
 
@@ -86,7 +86,7 @@ def fold(job: Job, session: Session, previous: Summary | None, through: int) -> 
 
 
 def rescue(session: Session, through: int) -> int:
-    return sum(queued or 0 for _, queued in signals.compacting.send(None, session=session, through_seq=through))
+    return sum(int(queued or 0) for _, queued in signals.compacting.send(None, session=session, through_seq=through))
 
 
 def add(session: Session, through: int, text: str, written_by: str, rescued: int) -> Summary:
