@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.db import connection
 from django.db.models.functions import Now
 from django.test import Client
 
@@ -119,3 +120,19 @@ def staff(db):
 @pytest.fixture
 def service(db):
     return caller("helpdesk", service=True)
+
+
+@pytest.fixture
+def meanwhile(transactional_db):
+    """Wraps a function that another thread will call, such as a scripted model's, so that its connection is closed."""
+
+    def wrap(function):
+        def wrapped(*arguments):
+            try:
+                return function(*arguments)
+            finally:
+                connection.close()
+
+        return wrapped
+
+    return wrap

@@ -11,22 +11,9 @@ from memoryhub.accounts.actor import Operator
 from memoryhub.jobs import chores
 from tests.cast import Caller, run_jobs
 from tests.scan import tables_holding
+from tests.turns import use
 
 LOCKER = "My locker is number 88 in Zürich."
-
-
-def call(name, call_id, **arguments):
-    function = {"name": name, "arguments": json.dumps(arguments)}
-    return {"role": "assistant", "tool_calls": [{"id": call_id, "type": "function", "function": function}]}
-
-
-def result(call_id, reply):
-    return {"role": "tool", "tool_call_id": call_id, "content": json.dumps(reply)}
-
-
-def use(caller, name, call_id, **arguments):
-    """Call a tool, and return the two messages that an agent would store."""
-    return call(f"mcp__memoryhub__{name}", call_id, **arguments), result(call_id, caller.tool(name, **arguments))
 
 
 def age(model, **delta):
