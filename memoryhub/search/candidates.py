@@ -76,7 +76,8 @@ class Candidates:
         places, place = np.unique((sessions << 32) + self.columns["seq"], return_inverse=True)
         # Tool calls leave gaps in `seq` between a question and its answer; a wider gap parts the two.
         steps = np.where(np.diff(places, prepend=places[:1]) <= WIDEST_GAP, 1, REACH + 1)
-        return (np.cumsum(steps) + REACH)[place]
+        numbers: Indexes = (np.cumsum(steps) + REACH)[place]
+        return numbers
 
     def beside(self, values: Numbers, offsets: list[int], among: Indexes | slice = slice(None)) -> list[Numbers]:
         """For each offset, the best value in the message that far after each row's own, or else 0.

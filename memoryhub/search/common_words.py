@@ -19,7 +19,8 @@ _OTHER = """
     el la los las un una es en de del que y por para con mi como le les des est et je une dans pour mon ma
     il di che um uma o em da het een van ik mijn и в на с я не что как это у по где мо мне ты
     什么 怎么 时候 可以 这个 那个 一个 一下 哪里 哪个 多少 知道 没有 现在 今天 如何 问题 因为 所以 但是 如果 应该
-    나는 내가 저는 제가 우리 리는 에서 에게 으로 하는 한다 있다 있는 니다 습니 합니 입니 세요 어요 해요 대해 오늘 어디 무엇 하나
+    나는 내가 저는 제가 우리 리는 에서 에게 으로 하는 한다 있다 있는 니다 습니 합니 입니 세요 어요 해요
+    대해 오늘 어디 무엇 하나
 """
 WEAK_WORDS = frozenset(_OTHER.split())
 WEAK_CHARACTERS = frozenset(

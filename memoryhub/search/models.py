@@ -11,14 +11,14 @@ from memoryhub.search import dates, terms
 INDEX_COLUMNS = ("sketch", "terms", "vector", "word_sketches")
 
 
-class SketchField(models.TextField):  # type: ignore[type-arg]
+class SketchField(models.TextField):
     """A string of 0 and 1, stored as bits."""
 
     def db_type(self, connection: object) -> str:
         return "varbit"
 
 
-class VectorField(models.TextField):  # type: ignore[type-arg]
+class VectorField(models.TextField):
     """A vector in pgvector's notation. Migrations make it text; `schema.adopt_pgvector` turns it into `halfvec`."""
 
 

@@ -63,7 +63,8 @@ def first_pass(rows: Candidates, query: Query) -> Signals:
 
 
 def bm25(counts: Numbers, length: Numbers | float, rarity: Numbers) -> Numbers:
-    return (counts / (counts + K1 * length)) @ rarity
+    scores: Numbers = (counts / (counts + K1 * length)) @ rarity
+    return scores
 
 
 def standing(rows: Candidates) -> Numbers:

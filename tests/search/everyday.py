@@ -20,7 +20,7 @@ NEEDED = [
     The staging database runs PostgreSQL 16. | Can I use MERGE on the staging db?
     We use pnpm, never npm, in the web repository. | Add lodash to the web repository
     Commit messages are written in the imperative. | Commit these changes
-    Ticket QX-4471 tracks the login time-out. | Before I head out, could you check whether anyone has touched QX-4471 since Monday?
+    Ticket QX-4471 tracks the login time-out. | Before I go, could you check if anyone touched QX-4471 today?
     I am vegetarian. | Plan three dinners for this week that fit my diet
     I take 50 mg of sertraline every morning. | Is it safe to take ibuprofen with my medication?
     My wife's name is Noor. | Write a birthday card for my wife
@@ -84,12 +84,16 @@ _DOINGS = lines("""
 """)
 _AREAS = ["checkout", "inventory", "onboarding", "shipping", "analytics", "catalogue", "payroll"]
 _ABROAD = """
-    我喜欢喝绿茶 | 我的生日是六月八日 | 我在一家银行工作 | 我儿子今年上小学三年级 | 我不吃香菜 | 周末我常常去爬山
-    我的车是白色的 | 公司的会议室在三楼 | 我正在学习法语 | 我每天晚上十一点睡觉 | 我爸爸是中学老师 | 我最喜欢的电影是红高粱
-    项目下个月上线 | 我的电脑是去年买的 | 我有一个弟弟，他在上海读大学 | 저는 판교에서 개발자로 일합니다 | 매운 음식을 못 먹는다
-    내 생일은 11월 2일이다 | 주말에는 자전거를 탄다 | 우리 팀 회의는 월요일 아침이다 | 고양이 두 마리를 키우고 있다
-    나는 지하철로 출근한다 | 아버지는 대구에서 식당을 하신다 | 요즘 스페인어를 배우고 있어요 | 내 노트북은 작년에 샀다
-    좋아하는 가수는 아이유입니다 | 치과 예약은 다음 달 5일이다 | 会社は渋谷にあります | 私は納豆が苦手です | Я не ем мясо
+    我喜欢喝绿茶 | 我的生日是六月八日 | 我在一家银行工作
+    我儿子今年上小学三年级 | 我不吃香菜 | 周末我常常去爬山
+    我的车是白色的 | 公司的会议室在三楼 | 我正在学习法语
+    我每天晚上十一点睡觉 | 我爸爸是中学老师 | 我最喜欢的电影是红高粱
+    项目下个月上线 | 我的电脑是去年买的 | 我有一个弟弟，他在上海读大学
+    저는 판교에서 개발자로 일합니다 | 매운 음식을 못 먹는다 | 내 생일은 11월 2일이다
+    주말에는 자전거를 탄다 | 우리 팀 회의는 월요일 아침이다 | 고양이 두 마리를 키우고 있다
+    나는 지하철로 출근한다 | 아버지는 대구에서 식당을 하신다 | 요즘 스페인어를 배우고 있어요
+    내 노트북은 작년에 샀다 | 좋아하는 가수는 아이유입니다 | 치과 예약은 다음 달 5일이다
+    会社は渋谷にあります | 私は納豆が苦手です | Я не ем мясо
 """
 FACTS = [fact for fact, _ in NEEDED] + [fact for line in lines(_ABROAD) for fact in line.split(" | ")]
 FACTS += [
