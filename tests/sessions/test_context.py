@@ -1,6 +1,7 @@
 import json
 import random
 import re
+from itertools import pairwise
 
 import anthropic
 import openai
@@ -63,7 +64,7 @@ def test_anthropics_sdk_takes_the_context_and_each_marked_prefix_starts_the_next
     talk(alice, "anthropic", send, asks_for_weather)
     sent, ends = [blocks(request) for request in provider.requests], []
     assert len(sent) == 15
-    for this, following in zip(sent, sent[1:], strict=False):
+    for this, following in pairwise(sent):
         marks = [number for number, block in enumerate(this) if "cache_control" in block]
         assert len(marks) == 3
         ends.append(marks[-1] + 1)
@@ -85,7 +86,7 @@ def test_openais_sdk_takes_the_context_and_all_before_the_question_starts_the_ne
     talk(alice, "openai", send, asks_for_weather)
     sent = [blocks(request) for request in provider.requests]
     assert len(sent) == 15
-    for this, following in zip(sent, sent[1:], strict=False):
+    for this, following in pairwise(sent):
         question = max(number for number, block in enumerate(this) if block.get("role") == "user")
         assert unmarked(this[:question]) == unmarked(following[:question])
     assert sum(block.get("role") == "tool" for block in sent[-1]) == 5

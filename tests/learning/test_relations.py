@@ -1,0 +1,121 @@
+"""New, supersedes and reinforces."""
+
+import threading
+
+from facts.models import Fact
+from memoryhub.jobs import worker
+from tests.cast import run_jobs
+from tests.learning.model import fact, finds, learn, shown
+from tests.turns import user
+
+FLOOR_2, FLOOR_5 = "My desk is on floor 2.", "My desk moved to floor 5."
+
+
+def move_desk(alice, model):
+    model.say(finds(fact(FLOOR_2)), finds(fact(FLOOR_5, relation="supersedes", target="floor 2")))
+    learn(alice, "january", user(FLOOR_2, at="2026-01-10T09:00:00Z"))
+    return learn(alice, "april", user(FLOOR_5, at="2026-04-10T09:00:00Z"))
+
+
+def test_a_contradiction_leaves_the_new_fact_live_and_the_old_in_history(alice, model):
+    old = alice.remember("I enjoy running.")
+    run_jobs()
+    model.say({"facts": [{"relation": "supersedes", "target": 1}]})
+    new = alice.remember("I can't stand running now.")
+    run_jobs()
+    assert alice.facts() == ["I can't stand running now."]
+    assert {version["id"] for version in alice.get(f"facts/{new}/history")["results"]} == {old, new}
+
+
+def test_the_old_value_holds_only_for_its_time(alice, model):
+    job = move_desk(alice, model)
+    assert alice.search("where is my desk") == [FLOOR_5]
+    assert alice.search("where is my desk", as_of="2026-02-15T00:00:00Z") == [FLOOR_2]
+    assert (len(job["result"]["created"]), len(job["result"]["superseded"])) == (1, 1)
+    assert [job["result"][f"{name}_tokens"] for name in ("input", "output", "cached")] == [100, 20, 40]
+
+
+def test_the_old_value_does_not_return_through_its_message(alice, model):
+    move_desk(alice, model)
+    text = alice.post("recall", query="where is my desk")["text"]
+    assert "floor 5" in text
+    assert "floor 2" not in text
+
+
+def test_an_older_conversation_that_arrives_late_retires_nothing(alice, model):
+    model.say(finds(fact(FLOOR_5)), finds(fact(FLOOR_2, relation="supersedes", target="floor 5")))
+    learn(alice, "april", user(FLOOR_5, at="2026-04-10T09:00:00Z"))
+    learn(alice, "january", user(FLOOR_2, at="2026-01-10T09:00:00Z"))
+    assert alice.facts() == [FLOOR_5]
+    assert alice.search("desk", as_of="2026-02-15T00:00:00Z") == [FLOOR_2]
+
+
+def test_the_owner_sees_and_undoes_a_wrong_supersede(alice, model):
+    billing = alice.remember("Billing uses the queue.")
+    run_jobs()
+    model.say(finds(fact("The queue uses Redis.", relation="supersedes", target="Billing")))
+    assert learn(alice, "chat", "The queue uses Redis.")["result"]["superseded"] == [billing]
+    alice.post(f"facts/{billing}/undo-supersede")
+    assert sorted(alice.facts()) == ["Billing uses the queue.", "The queue uses Redis."]
+
+
+def test_a_relation_to_a_fact_that_was_not_offered_changes_nothing(alice, model):
+    known = ["The queue is slow on Mondays.", "Billing uses the queue."]
+    for content in known:
+        alice.remember(content)
+    run_jobs()
+    model.say(finds(fact("The queue uses Redis.", relation="supersedes", target=9)))
+    result = learn(alice, "chat", "The queue uses Redis.")["result"]
+    assert sorted(alice.facts()) == sorted([*known, "The queue uses Redis."])
+    assert result["superseded"] == []
+    assert "not offered" in result["rejected"][0]
+
+
+def test_other_words_for_the_same_thing_reinforce(alice, model):
+    known = alice.remember("I drink oolong.")
+    run_jobs()
+    model.say(finds(fact("Oolong is my usual tea.", relation="reinforces", target="oolong")))
+    assert learn(alice, "chat", "Oolong is my usual tea.")["result"]["reinforced"] == [known]
+    assert [(one["id"], one["reinforced"]) for one in alice.get("facts")["results"]] == [(known, 1)]
+
+
+def test_two_workers_that_learn_the_same_thing_at_once_store_one_fact(alice, model, meanwhile):
+    both_asked = threading.Barrier(2, timeout=30)
+
+    def reply(request):
+        both_asked.wait()
+        return {"facts": [fact("I drink oolong.")]}
+
+    for session in ("one", "two"):
+        alice.say(session, "I drink oolong.")
+    run_jobs()
+    for session in ("one", "two"):
+        alice.post(f"sessions/{session}/finish")
+    model.say(reply, reply)
+    workers = [threading.Thread(target=meanwhile(worker.run_next)) for _ in range(2)]
+    for thread in workers:
+        thread.start()
+    for thread in workers:
+        thread.join()
+    assert list(Fact.objects.values_list("content", "reinforced")) == [("I drink oolong.", 1)]
+
+
+def test_a_shared_session_offers_the_model_no_private_fact_and_sets_the_audience(alice, bob, oscar, model):
+    alice.remember("I find the deploy script embarrassing.")
+    bob.remember("The deploy script lives in ops.", circles=["backend"])
+    run_jobs()
+    alice.post("sessions", key="standup", circle="backend")
+    model.say(finds(fact("The deploy script needs Python 3.12.", circles=[])))
+    learn(alice, "standup", "The deploy script needs Python 3.12.")
+    assert "lives in ops" in shown(model.requests[-1])
+    assert "embarrassing" not in shown(model.requests[-1])
+    assert "The deploy script needs Python 3.12." in bob.facts()
+    assert oscar.facts() == []
+
+
+def test_a_private_conversation_does_not_retire_a_teams_fact(alice, bob, model):
+    bob.remember("Deploys are on Tuesday.", circles=["backend"])
+    model.say(finds(fact("Deploys are on Friday.", relation="supersedes", target="Tuesday")))
+    job = learn(alice, "chat", "Deploys are on Friday.")
+    assert bob.facts() == ["Deploys are on Tuesday."]
+    assert "another audience" in job["result"]["rejected"][0]
