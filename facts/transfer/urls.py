@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from facts.transfer import api
+
+urlpatterns = [
+    path("api/v1/export", api.Export.as_view()),
+]
