@@ -53,7 +53,7 @@ def copy_messages(name, times, people):
     others = Person.objects.bulk_create(Person(username=f"other-{uuid4().hex}", password="!") for _ in range(people))
     with _without_indexes(Passage), connection.cursor() as cursor:
         for model, session in [(Session, "id"), (Message, "session_id"), (Passage, "session_id")]:
-            owner = f"(%(others)s::bigint[])[1 + (uuid_hash({session}) & 65535 + copy * 7919) %% {people}]"
+            owner = f"(%(others)s::bigint[])[1 + ((uuid_hash({session}) & 65535) + copy * 7919) %% {people}]"
             changed = {column: f"md5({column}::text || copy)::uuid" for column in ("id", "session_id", "message_id")}
             changed |= {"owner_id": owner, "keyspace": owner, "key": "key || '-' || copy"}
             columns = [field.column for field in model._meta.concrete_fields]
@@ -63,6 +63,18 @@ def copy_messages(name, times, people):
                 f" FROM {model._meta.db_table}, generate_series(1, {times}) copy WHERE owner_id = %(owner)s",
                 {"others": [other.pk for other in others], "owner": Person.objects.get(username=name).pk},
             )
+
+
+@transaction.atomic
+def keep_only(name):
+    """Leave the message tables as if nobody else had ever written to them."""
+    tables, owner = [model._meta.db_table for model in (Session, Message, Passage)], Person.objects.get(username=name)
+    with connection.cursor() as cursor:
+        for table in tables:
+            cursor.execute(f"CREATE TEMP TABLE kept_{table} AS SELECT * FROM {table} WHERE owner_id = {owner.pk}")
+        cursor.execute(f"TRUNCATE {', '.join(tables)} CASCADE")
+        for table in tables:
+            cursor.execute(f"INSERT INTO {table} SELECT * FROM kept_{table}")
 
 
 def settle():
