@@ -1,8 +1,11 @@
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
+from rest_framework.exceptions import ValidationError
 
+from memoryhub.api.problems import flatten
 from memoryhub.errors import Problem
+from memoryhub.providers.errors import ProviderError
 
 
 class ProductCommand(BaseCommand):
@@ -13,5 +16,7 @@ class ProductCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             return super().execute(*args, **options)
-        except Problem as problem:
-            raise CommandError(problem.detail) from None
+        except (Problem, ProviderError) as problem:
+            raise CommandError(str(problem)) from None
+        except ValidationError as error:
+            raise CommandError("{}: {}".format(*next(flatten(error.detail)))) from None

@@ -33,6 +33,16 @@ if PUBLIC_URL:
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 elif env("HOST", "127.0.0.1") not in ("localhost", "127.0.0.1", "::1"):
     ALLOWED_HOSTS = ["*"]
+if PUBLIC_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    # Probes, and agents on the same machine, come straight to a node. A redirect would not unsend a token.
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$", r"^api/"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]  # Only a domain's owner may ask browsers to preload it.
+METRICS_TOKEN = env("METRICS_TOKEN")
 
 INSTALLED_APPS = [
     "memoryhub.moderation.apps.AdminConfig",
@@ -60,6 +70,7 @@ INSTALLED_APPS = [
     "memoryhub.portal",
 ]
 MIDDLEWARE = [
+    "memoryhub.runtime.metrics.count_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from uuid import UUID, uuid4, uuid5
 
 from django.db import transaction
@@ -65,6 +66,7 @@ def unseen_in(session: Session, batch: list[Incoming]) -> dict[UUID, Incoming]:
 
 
 def rows_for(actor: Actor, session: Session, pk: UUID, incoming: Incoming) -> Iterator[Message]:
+    at = incoming.at or timezone.now()
     for number, part in enumerate(incoming.parts):
         in_group = bool(session.circles) and part.role == Role.USER
         yield Message(
@@ -73,7 +75,8 @@ def rows_for(actor: Actor, session: Session, pk: UUID, incoming: Incoming) -> It
             session=session,
             owner_id=actor.person.pk,
             speaker="" if part.role == Role.TOOL else incoming.speaker or (actor.person.name if in_group else ""),
-            at=incoming.at or timezone.now(),
+            at=at,
+            utc_offset=(at.utcoffset() or timedelta()) // timedelta(minutes=1),
             **vars(part),
             **session.label.columns,
         )

@@ -1,3 +1,4 @@
+from datetime import datetime, timedelta
 from typing import ClassVar, Self, TypeVar
 from uuid import uuid4
 
@@ -108,6 +109,7 @@ class Message(Labelled):
     role = models.CharField(max_length=16, choices=Role.choices)
     speaker = models.TextField(blank=True)
     at = models.DateTimeField()
+    utc_offset = models.SmallIntegerField(default=0, db_default=0)  # in minutes, as `at` was sent
     content = models.TextField(blank=True)
     tool_calls = models.JSONField(default=list)  # each {"id", "name", "arguments"}, the last being JSON text
     tool_call_id = models.TextField(blank=True)
@@ -131,6 +133,12 @@ class Message(Labelled):
     @property
     def text(self) -> str:
         return FORGOTTEN if self.forgotten_at else self.content
+
+    @property
+    def clock_time(self) -> datetime:
+        """What the speaker's clock showed. For a person who has set no zone, the message's own offset tells."""
+        offset = self.utc_offset if self.owner.time_zone == "UTC" else 0
+        return (self.at + timedelta(minutes=offset)).astimezone(self.owner.zone)
 
 
 class PassageManager(models.Manager["Passage"]):

@@ -1,5 +1,6 @@
 """Checks one item of the model's reply, and makes an unsaved fact of it. Nothing that the model says is trusted."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -58,7 +59,7 @@ def read_fact(item: Any, session: Session, said: list[Said], known: list[Fact]) 
         raise Rejected("It cites no message that was offered.")
     kind = str(rest["kind"]) if rest.get("kind") in Kind.values else Kind.FACT
     subject = text_of(rest, "subject")
-    source = main_source(content, cited, kind in statements.PERSONAL_KINDS or subject.lower() in SPEAKER)
+    source = main_source(content, cited, is_personal(content, kind, subject, cited[0].message.owner.name))
 
     valid_from, valid_until = validity(kind, text_of(rest, "when"), text_of(rest, "until"), source)
     try:
@@ -84,6 +85,11 @@ def text_of(item: dict[Any, Any], name: str) -> str:
     return value.strip()[:200] if isinstance(value := item.get(name), str) else ""
 
 
+def is_personal(content: str, kind: str, subject: str, name: str) -> bool:
+    names_them = re.search(rf"^(?:(?:the )?(?:user|person|speaker)|I|my|{re.escape(name)})\b", content, re.IGNORECASE)
+    return kind in statements.PERSONAL_KINDS or subject.lower() in (*SPEAKER, name.lower()) or bool(names_them)
+
+
 def main_source(content: str, cited: list[Said], personal: bool) -> Message:
     """The message whose owner and time the fact takes: a person's own words where there are any."""
     wanted = set(terms(content)) - NARRATION
@@ -105,10 +111,10 @@ def main_source(content: str, cited: list[Said], personal: bool) -> Message:
 
 
 def validity(kind: str, when: str, until: str, source: Message) -> tuple[datetime, datetime | None]:
-    began = dates.resolve(when, source.at, source.owner.zone, prefer="past") if when else None
-    ends = dates.resolve(until, source.at, source.owner.zone, prefer="future") if until else None
+    began = dates.resolve(when, source.clock_time, source.owner.zone, prefer="past") if when else None
+    ends = dates.resolve(until, source.clock_time, source.owner.zone, prefer="future") if until else None
     start = began.start if began else source.at
-    if kind != Kind.EVENT and began and began.start <= source.at < began.end:
+    if kind != Kind.EVENT and began and began.start <= source.clock_time < began.end:
         start = source.at  # "today" must not put it before what was still true this morning
     # That an event happened stays true.
     if ends and kind != Kind.EVENT:

@@ -1,5 +1,6 @@
 """What the model is shown: a piece of an episode and the nearest live facts, each under a small number."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -14,7 +15,6 @@ from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.labels import within
 from memoryhub.search import engine
 from memoryhub.search.models import INDEX_COLUMNS
-from memoryhub.search.passages import split
 from memoryhub.text.fence import quoted
 from memoryhub.text.tokens import clip, estimate
 from sessions_app.models import Message, Session
@@ -22,6 +22,7 @@ from sessions_app.models import Message, Session
 MOST_KNOWN = 15
 KNOWN_TOKENS = 60
 LINE_TOKENS = 12
+SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 
 
 @dataclass
@@ -58,8 +59,8 @@ def next_piece(episode: Episode) -> Piece:
 
 
 def whole_sentences(text: str) -> str:
-    passages = split(text)
-    return text[: text.rindex(passages[-1])] if len(passages) > 1 else text
+    ends = [end.end() for end in SENTENCE_END.finditer(text, len(text) // 2)]
+    return text[: ends[-1]] if ends else text
 
 
 def seen_from(session: Session) -> QuerySet[Fact]:
@@ -93,7 +94,5 @@ def transcript(said: list[Said]) -> str:
     for number, one in enumerate(said, 1):
         message = one.message
         who = f"{message.role} {message.speaker}".strip()
-        lines.append(
-            f"{number}. [{message.at.astimezone(message.owner.zone):%Y-%m-%d}] {quoted(f'{who}: {one.text}')}\n"
-        )
+        lines.append(f"{number}. [{message.clock_time:%Y-%m-%d}] {quoted(f'{who}: {one.text}')}\n")
     return f"<messages>\n{''.join(lines)}</messages>"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django.utils.dateparse import parse_datetime
@@ -14,6 +14,8 @@ from memoryhub.text.secrets import redact
 
 SESSION_KEY = re.compile(r"^[A-Za-z0-9._:@-]{1,200}$")
 SESSION_KEY_RULE = "A session key is 1 to 200 of the characters A-Z a-z 0-9 . _ : @ -"
+
+FARTHEST_ZONE = timedelta(hours=15)
 
 
 class Input(serializers.Serializer[Any]):
@@ -74,9 +76,9 @@ class Time(serializers.DateTimeField):
             parsed = value if isinstance(value, datetime) else parse_datetime(value)
         except (TypeError, ValueError):
             parsed = None
-        if parsed is None or not 1000 <= parsed.year <= 9000:
+        if parsed is None or not 1000 <= parsed.year <= 9000 or abs(parsed.utcoffset() or timedelta()) > FARTHEST_ZONE:
             raise serializers.ValidationError("Send an ISO 8601 time, such as 2026-03-09 or 2026-03-09T14:00:00Z.")
-        return parsed.replace(tzinfo=parsed.tzinfo or self.default_timezone()).astimezone(UTC)
+        return parsed if parsed.tzinfo else parsed.replace(tzinfo=self.default_timezone()).astimezone(UTC)
 
 
 class Many(serializers.ListField):

@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from memoryhub.accounts.actor import Actor
+from memoryhub.live.events import JOBS, announce
 from memoryhub.providers.chat import Usage
 
 
@@ -83,6 +84,7 @@ class Job(models.Model):
         """Save `result` and renew the lease."""
         if not self.claimed.update(result=self.result, due_at=Now() + F("lease")):
             raise ClaimLost
+        announce(JOBS, self.owner_id)
 
     @contextmanager
     def writing(self) -> Iterator[None]:

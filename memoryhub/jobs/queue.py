@@ -10,6 +10,7 @@ from memoryhub.accounts.actor import Actor
 from memoryhub.errors import Conflict, NotFound
 from memoryhub.jobs.models import Job, State
 from memoryhub.jobs.registry import kinds
+from memoryhub.live.events import JOBS, announce
 
 # The update also locks a queued job until the caller commits, so no worker starts it without seeing the new rows.
 ENQUEUE = """
@@ -29,6 +30,7 @@ def enqueue(kind: str, subject: UUID | int | str, owner_id: int | None) -> UUID:
     with connection.cursor() as cursor:
         cursor.execute(ENQUEUE, values)
         job_id: UUID = cursor.fetchone()[0]
+    announce(JOBS, owner_id)
     return job_id
 
 

@@ -18,6 +18,7 @@ from django.db.models.functions import Now
 from memoryhub.errors import Problem
 from memoryhub.jobs.models import ClaimLost, Job, NotYet, State
 from memoryhub.jobs.registry import kinds
+from memoryhub.live.events import JOBS, announce
 from memoryhub.providers.errors import ProviderDown, ProviderError
 
 logger = logging.getLogger(__name__)
@@ -79,6 +80,7 @@ def claim(*, slow: bool) -> Job | None:
         Job.objects.filter(pk=job.pk).update(
             state=job.state, claim=job.claim, attempts=job.attempts, asked_again=False, due_at=Now() + F("lease")
         )
+        announce(JOBS, job.owner_id)
     return job
 
 
@@ -119,7 +121,9 @@ def stumble(job: Job, error: str) -> None:
 def requeue(job: Job, seconds: float, **changes: Any) -> None:
     pause = timedelta(seconds=min(seconds, LONGEST_PAUSE))
     job.claimed.update(state=State.QUEUED, claim=None, due_at=Now() + pause, **changes)
+    announce(JOBS, job.owner_id)
 
 
 def end(job: Job, state: State, **changes: Any) -> None:
     job.claimed.update(state=state, claim=None, finished_at=Now(), **changes)
+    announce(JOBS, job.owner_id)

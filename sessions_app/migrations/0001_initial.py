@@ -50,6 +50,7 @@ class Migration(migrations.Migration):
                 ("content", models.TextField(blank=True)),
                 ("tool_calls", models.JSONField(default=list)),
                 ("tool_call_id", models.TextField(blank=True)),
+                ("utc_offset", models.SmallIntegerField(db_default=0, default=0)),
                 ("is_error", models.BooleanField(default=False)),
                 ("tokens", models.IntegerField()),
                 ("is_echo", models.BooleanField(default=False)),

@@ -1,4 +1,4 @@
-"""One story from end to end. To run it against your own model, set TEST_LLM_MODEL, and TEST_LLM_BASE_URL or _API_KEY."""
+"""One story from end to end. TEST_LLM_MODEL, TEST_LLM_BASE_URL and TEST_LLM_API_KEY run it on a real model too."""
 
 import os
 from datetime import datetime, timedelta

@@ -24,7 +24,7 @@ def test_a_contradiction_leaves_the_new_fact_live_and_the_old_in_history(alice, 
     new = alice.remember("I can't stand running now.")
     run_jobs()
     assert alice.facts() == ["I can't stand running now."]
-    assert {version["id"] for version in alice.get(f"facts/{new}/history")["results"]} == {old, new}
+    assert {version["id"] for version in alice.get(f"facts/{new}/history")["versions"]} == {old, new}
 
 
 def test_the_old_value_holds_only_for_its_time(alice, model):

@@ -1,0 +1,33 @@
+from django.contrib import admin
+
+from memoryhub.accounts.actor import Actor
+from memoryhub.jobs import queue
+from memoryhub.jobs.models import Job, State
+from memoryhub.moderation.actions import action, counted
+from memoryhub.moderation.pages import Pages
+
+
+@action("Retry")
+def retry(actor: Actor, rows: list[Job]) -> str:
+    for job in rows:
+        queue.retry(actor, job.pk)
+    return f"Queued {counted(rows, 'job')} again."
+
+
+@admin.register(Job)
+class JobPages(Pages):
+    introduction = "Everyone's background work. Jobs hold ids and counts, never a memory's text."
+    actions = [retry]
+    list_display = ["kind", "owner", "state", "attempts", "error", "created_at", "finished_at"]
+    list_filter = ["state", "kind"]
+    list_select_related = ["owner"]
+    search_fields = ["owner__username", "=subject", "=id"]
+    search_help_text = "An owner's name, or the id of a job or of what it works on."
+    ordering = ["-created_at"]
+    fields = ["id", "kind", "subject", "owner", "state", "attempts", "error", "result", "created_at", "finished_at"]
+
+    def offers(self, action: str, row: Job) -> bool:
+        return row.state == State.FAILED
+
+    def title_of(self, row: Job) -> str:
+        return f"{row.kind} job"
