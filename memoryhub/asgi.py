@@ -12,6 +12,8 @@ django_application: Any = get_wsgi_application()
 
 from memoryhub.api.body_limit import BodyLimit  # noqa: E402
 from memoryhub.live import sockets  # noqa: E402
+from memoryhub.tools.mcp_door import McpDoor  # noqa: E402
 
 threads = WSGIMiddleware(django_application, workers=12)
-application = BodyLimit(ProtocolTypeRouter({"http": threads, "lifespan": threads, "websocket": sockets.application}))
+http = McpDoor(threads, threads.executor)
+application = BodyLimit(ProtocolTypeRouter({"http": http, "lifespan": threads, "websocket": sockets.application}))

@@ -68,7 +68,8 @@ def reads_whole(actor: Actor, session: Session) -> bool:
 
 
 def inside(actor: Actor, session: Session) -> Actor:
-    return replace(actor, session_id=session.pk, session_label=session.label, session_project=session.project)
+    project = actor.fixed_project or session.project
+    return replace(actor, session_id=session.pk, session_label=session.label, session_project=project)
 
 
 def enter(actor: Actor, handle: str, project: str = "") -> Actor:
@@ -105,7 +106,7 @@ def open_session(
         if Session.objects.filter(key=key, owner__namespace=keyspace).exists():
             raise label_is_fixed()
     session = Session.objects.create(
-        keyspace=keyspace, key=key, owner=person, project=project, title=title, **label.columns
+        keyspace=keyspace, key=key, owner=person, project=actor.fixed_project or project, title=title, **label.columns
     )
     if label.circles:
         audit.record(actor, "session.open", session=str(session.pk), **label.columns)

@@ -57,6 +57,8 @@ def session_search(
     `session` alone shows its start and end; no arguments lists recent sessions. Use it when the person refers to
     something said before. Skip it if memory_search has the answer."""
     found = access.find(actor, session) if session else None
+    if found and actor.fixed_project and found.project not in ("", actor.fixed_project):
+        raise access.no_session()
     if around and not found:
         raise Invalid("`around` needs the session to scroll in.", "session")
     if query and not around:

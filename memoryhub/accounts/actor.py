@@ -19,7 +19,8 @@ class Actor:
     token: Token | None = None  # none in the browser, in commands and in jobs
     session_id: UUID | None = None  # the session that the call is made from
     session_label: "Label | None" = None
-    session_project: str = ""
+    session_project: str = ""  # the project that the call is made in: the fixed one, or else its session's
+    fixed_project: str = ""  # set by the host, so that no argument can name another
     moderating: bool = False  # staff at work on shared facts, whatever their own circles
 
     @property

@@ -23,7 +23,7 @@ def authenticate(headers: Mapping[str, str], *, needs_person: bool = True) -> Ac
         token = Token.objects.usable().select_related("person").get(digest=tokens.digest(secret.strip()))
     except Token.DoesNotExist:
         raise Unauthenticated("This token is unknown, revoked or expired. Make a new one.", "Authorization") from None
-    person = acted_for(token, header_text(headers.get(PERSON_HEADER, "")), needs_person)
+    person = acted_for(token, header_text(headers, PERSON_HEADER), needs_person)
     throttle(person)
     return Actor(person, token)
 
@@ -44,11 +44,11 @@ def acted_for(token: Token, name: str, needs_person: bool) -> Person:
     return person
 
 
-def header_text(value: str) -> str:
+def header_text(headers: Mapping[str, str], name: str) -> str:
     try:
-        return value.encode("latin-1").decode()
+        return headers.get(name, "").encode("latin-1").decode()
     except UnicodeError:
-        raise Invalid("Send the name in UTF-8.", PERSON_HEADER) from None
+        raise Invalid("Send the name in UTF-8.", name) from None
 
 
 @lru_cache(maxsize=1)

@@ -1,5 +1,7 @@
 """The base of every REST route: it finds who is calling, from which session, and checks the token's scope."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpResponseBase
@@ -9,10 +11,24 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.authentication import authenticate
+from memoryhub.accounts.authentication import authenticate, header_text
 from memoryhub.accounts.models import Scope
+from memoryhub.errors import Invalid
+from memoryhub.text.secrets import redact
 
 SESSION_HEADER = "Memoryhub-Session"
+PROJECT_HEADER = "Memoryhub-Project"
+LONGEST_PROJECT = 500
+
+
+def caller(headers: Mapping[str, str], *, needs_person: bool = True) -> Actor:
+    """Who is calling, and in which project if the host has fixed one."""
+    actor = authenticate(headers, needs_person=needs_person)
+    project = header_text(headers, PROJECT_HEADER).strip()
+    if len(project) > LONGEST_PROJECT:
+        raise Invalid(f"A project's name is {LONGEST_PROJECT} characters at most.", PROJECT_HEADER)
+    project = project and redact(project)[0]  # as a `project` argument is, so that both name the same
+    return replace(actor, fixed_project=project, session_project=project)
 
 
 def calling_from(actor: Actor, session: str | None, project: str = "") -> Actor:
@@ -34,7 +50,7 @@ class Door(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        self.actor = authenticate(request.headers, needs_person=self.needs_person)
+        self.actor = caller(request.headers, needs_person=self.needs_person)
         self.actor.require(self.scope_for(request.method or ""))
         timezone.activate(self.actor.person.zone)
         session = request.headers.get(SESSION_HEADER)

@@ -26,6 +26,7 @@ class DoorSchema(AutoSchema):
         return [
             OpenApiParameter("Memoryhub-Person", str, "header", description="With a service token: the end user."),
             OpenApiParameter("Memoryhub-Session", str, "header", description="Fixes the calling session."),
+            OpenApiParameter("Memoryhub-Project", str, "header", description="Fixes the project."),
         ]
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:

@@ -6,14 +6,17 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from memoryhub.accounts.models import Scope
 from memoryhub.api.doors import Door
 from memoryhub.tools import schemas
-from memoryhub.tools.registry import Tool, offered_to, tools
+from memoryhub.tools.registry import Tool, guidance, offered_to, tools
 
 
 class ToolsReply(serializers.Serializer[Any]):
     openai = serializers.ListField(child=serializers.DictField())
     anthropic = serializers.ListField(child=serializers.DictField())
+    mcp = serializers.ListField(child=serializers.DictField())
+    guidance = serializers.CharField(help_text="For the system prompt: how to use the memory.")
 
 
 class Tools(Door):
@@ -21,10 +24,10 @@ class Tools(Door):
 
     @extend_schema(responses=ToolsReply)
     def get(self, request: Request) -> Response:
-        """The tools that this token may call, as OpenAI and as Anthropic function schemas."""
-        offered = offered_to(self.actor)
-        openai, anthropic = list(map(schemas.for_openai, offered)), list(map(schemas.for_anthropic, offered))
-        return Response({"openai": openai, "anthropic": anthropic})
+        """The tools that this token may call, in OpenAI's, Anthropic's and MCP's form."""
+        forms = {"openai": schemas.for_openai, "anthropic": schemas.for_anthropic, "mcp": schemas.for_mcp}
+        listed = {name: list(map(form, offered_to(self.actor))) for name, form in forms.items()}
+        return Response({**listed, "guidance": guidance(writing=self.actor.has(Scope.WRITE))})
 
 
 def route(tool: Tool) -> URLPattern:

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from rest_framework.serializers import Serializer
 
 from memoryhub.accounts.actor import Actor
@@ -34,6 +35,8 @@ class Tool:
         # Naming a session may open it, and a refused write must leave nothing behind.
         with timezone.override(actor.person.zone), nullcontext() if self.scope == Scope.READ else transaction.atomic():
             data = self.input.read(arguments)
+            if actor.fixed_project:
+                data.pop("project", None)
             if self.calls_from_session:
                 actor = calling_from(actor, data.pop("session", None), data.get("project", ""))
             return self.function(actor, **data)
@@ -58,6 +61,12 @@ def tool(
 def offered_to(actor: Actor) -> list[Tool]:
     """In a fixed order, so that a prompt which holds them stays cacheable."""
     return [tool for _, tool in sorted(tools.items()) if actor.has(tool.scope)]
+
+
+def guidance(*, writing: bool = True) -> str:
+    """What an agent is told about its memory."""
+    text: str = import_string(f"facts.recall.guidance.{'GUIDANCE' if writing else 'READING'}")
+    return text
 
 
 def is_ours(name: str) -> bool:

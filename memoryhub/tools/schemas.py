@@ -5,6 +5,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from memoryhub.accounts.models import Scope
 from memoryhub.tools.registry import Tool
 
 TYPES = {serializers.IntegerField: "integer", serializers.BooleanField: "boolean", serializers.ListField: "array"}
@@ -40,3 +41,12 @@ def for_openai(tool: Tool) -> dict[str, Any]:
 
 def for_anthropic(tool: Tool) -> dict[str, Any]:
     return {"name": tool.name, "description": tool.description, "input_schema": parameters(tool)}
+
+
+def for_mcp(tool: Tool) -> dict[str, Any]:
+    hints = {
+        "readOnlyHint": tool.scope == Scope.READ,
+        "destructiveHint": tool.scope in (Scope.FORGET, Scope.ERASE),
+        "openWorldHint": False,
+    }
+    return {"name": tool.name, "description": tool.description, "inputSchema": parameters(tool), "annotations": hints}
