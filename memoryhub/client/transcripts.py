@@ -7,7 +7,7 @@ record of an unknown type is passed over.
 import json
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from memoryhub.client import projects
@@ -94,7 +94,7 @@ class Reader:
             return []
         session = session_key(string(record, "sessionId") or self.name)
         self.place(session, string(record, "cwd"))
-        return self.turns(session, "line", role, text, time_of(record), string(record, "uuid"))
+        return self.turns(session, "line", role, text, time_of(record, self.local), string(record, "uuid"))
 
     def codex(self, record: Record) -> list[Turn]:
         payload = part(record, "payload")
@@ -109,7 +109,7 @@ class Reader:
             return []
         session, kind = self.state.get("session") or session_key(self.name), string(payload, "type")
         if record["type"] == "response_item" and kind == "message":
-            return self.codex_copy(session, payload, time_of(record))
+            return self.codex_copy(session, payload, time_of(record, self.local))
         if record["type"] == "event_msg" and kind in CODEX_EVENTS:
             role, text = CODEX_EVENTS[kind], text_of(payload.get("message"))
         elif kind == "item_completed" and string(item := part(payload, "item"), "type") in CODEX_ITEMS:
@@ -118,7 +118,7 @@ class Reader:
             return []
         self.state |= {"prompt": None, "asked": role == "user"}
         self.state["has_events"] = self.state.get("has_events") or role == "assistant"
-        return self.turns(session, kind, role, text, time_of(record))
+        return self.turns(session, kind, role, text, time_of(record, self.local))
 
     def codex_copy(self, session: str, payload: Record, at: str) -> list[Turn]:
         """What went to and from the model. It repeats the events, and stands in for them in a file that has none.
@@ -175,9 +175,12 @@ def text_of(content: Any) -> str:
     return "\n\n".join(filter(None, (spoken(string(block, "text")) for block in blocks)))
 
 
-def time_of(record: Record) -> str:
+def time_of(record: Record, local: bool) -> str:
     try:
         at = datetime.fromisoformat(string(record, "timestamp"))
     except ValueError:
         return ""
-    return at.isoformat() if 1000 <= at.year <= 9000 else ""
+    if not 1970 <= at.year <= 9000:
+        return ""
+    # The agents write UTC. This machine's offset tells the server on which day the person spoke.
+    return at.astimezone(None if local else UTC).isoformat()

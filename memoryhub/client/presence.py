@@ -1,0 +1,40 @@
+"""Tells the stdio MCP command which session it serves. The agent does not, but it is the parent of that command and
+of the hooks alike."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from memoryhub.client import files
+from memoryhub.client.turns import digest
+
+KEEP_SECONDS = 7 * 24 * 3600
+
+
+def folder() -> Path:
+    return files.folder() / "agents"
+
+
+def note_for(project: str) -> Path:
+    return folder() / f"{os.getppid()}-{digest(project)}.json"
+
+
+def announce(project: str, session: str) -> None:
+    files.save(note_for(project), {"session": session})
+
+
+def current(project: str) -> str | None:
+    return files.load(note_for(project)).get("session")
+
+
+def withdraw(project: str, session: str) -> None:
+    if current(project) == session:
+        note_for(project).unlink(missing_ok=True)
+
+
+def prune() -> None:
+    for note in folder().glob("*"):
+        with suppress(FileNotFoundError):
+            if time.time() - note.stat().st_mtime > KEEP_SECONDS:
+                note.unlink()
