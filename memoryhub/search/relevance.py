@@ -13,8 +13,12 @@ from memoryhub.search.query import Query
 MOST = 0.6  # enough, whatever the embedder thinks
 SOME = 0.14  # enough where the embedder cannot judge, and elsewhere worth a lower bar for the cosine
 LOWER_BAR = 0.1
+LOWER_BAR_IF_PERSONAL = 0.05  # a prompt that speaks of its writer is likelier to need their memory
 
 _IDENTIFIER = regex.compile(r"(?=.{4})[a-z]+\d\w*|\d{5,}")
+_FIRST_PERSON = regex.compile(
+    r"(?i)\b(?:i|me|my|we|our|ich|mein\w*|je|mon|yo|mi|я|мо[йяеи]|[나내저제]|우리)\b|[我私僕]"
+)
 _KANA_GRAMMAR = regex.compile(r"\p{Hiragana}+")
 
 
@@ -26,7 +30,8 @@ def judge(rows: Candidates, query: Query, among: Indexes) -> Flags:
 
     cosine = rows["cosine"][among]
     unjudged = np.isnan(cosine) | (query.fluency < 0.5)
-    close = cosine + LOWER_BAR * (covered >= SOME) >= settings.EMBEDDING_THRESHOLD
+    bar = settings.EMBEDDING_THRESHOLD - LOWER_BAR_IF_PERSONAL * bool(_FIRST_PERSON.search(query.text))
+    close = cosine + LOWER_BAR * (covered >= SOME) >= bar
     relevant: Flags = np.where(unjudged, covered >= SOME, close) | (covered >= MOST) | names_identifier
     return relevant
 
