@@ -1,0 +1,114 @@
+"""Tells a file's format from its beginning, and hands it to that format's reader."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from facts.transfer import readable
+from facts.transfer.readers import agents, chats, mem0, notes, own, streams
+from facts.transfer.readers.fields import Fields
+from facts.transfer.readers.files import UNREADABLE, File, on_disk
+from facts.transfer.readers.items import Conversation, Damaged, Item, Options, Unfit
+from facts.transfer.version import FORMAT
+from memoryhub.client import transcripts
+from memoryhub.errors import Invalid
+
+KNOWN = "MEMORY.md and USER.md, Claude Code and Codex transcripts, and exports of ChatGPT, Claude.ai, mem0 or MemoryHub"
+HEAD = 256 * 1024
+KEYS = ("mapping", "chat_messages", "memory")
+KEY = re.compile(rf'"({"|".join(KEYS)})"\s*:')
+LIST_START = re.compile(r'\A\s*\[|"(?:results|memories|conversations|data)"\s*:\s*\[')
+NOTES = (".md", ".markdown", ".txt")
+
+
+def read(file: File, options: Options) -> Iterator[Item]:
+    """The same items in the same order each time, which is what lets an import go on from where it stopped."""
+    found = False
+    try:
+        for item in by_format(file, options):
+            found = True
+            yield item
+    except UNREADABLE as error:
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else "its packing is damaged"
+        raise Unfit(f"It cannot be read to its end: {cause}.") from None
+    if not found:
+        raise Unfit("It holds no message or memory.")
+
+
+def by_format(file: File, options: Options) -> Iterator[Item]:
+    with file.open() as stream:
+        head = streams.as_text(stream).read(HEAD)
+    name, start, records = file.name.lower(), head.lstrip(), first_records(head)
+    if not start and len(head) < HEAD:
+        raise Unfit("It is empty.")
+    if head[:200].count("\0") > 1:
+        raise Unfit("It is not text in UTF-8. If it is UTF-16, save it as UTF-8.")
+    if start.startswith(readable.TITLE):
+        raise Unfit("It is the export for reading. Import the JSON Lines export instead.")
+
+    with file.open() as stream:
+        if records and records[0].get("format") == FORMAT:
+            own.check_version(Fields(records[0]))
+            yield from own.read(stream, file.modified_at)
+        elif any(map(transcripts.is_record, records)):
+            yield from agents.read(stream, file.name, file.modified_at, options)
+        elif re.match(r"\[?\s*[{\[]", start) and (key := KEY.search(head)) and not name.endswith(NOTES[:2]):
+            opening = LIST_START.search(head, 0, key.start())
+            yield from listed(file, opening.end() if opening else 0, key[1] == "memory", options)
+        elif name.endswith(NOTES) and not start.startswith('{"'):
+            project = options.project or project_beside(file, options)
+            yield from notes.read(stream, file.name, file.modified_at, replace(options, project=project))
+        elif any("learnt_seq" in record or "superseded_by" in record for record in records):
+            raise Unfit("It is part of a MemoryHub export, without the header that is its first line.")
+        elif name.endswith((".jsonl", ".jsonl.zst")) and (records or start.startswith("{")):
+            yield from agents.read(stream, file.name, file.modified_at, options)
+        else:
+            raise Unfit("It holds no conversations or memories in a format that MemoryHub reads.")
+
+
+def first_records(head: str) -> list[dict[str, Any]]:
+    records = []
+    for line in [line for line in head.split("\n") if line.strip()][:20]:
+        with suppress(ValueError, RecursionError):
+            records.append(json.loads(line))
+    return [record for record in records if isinstance(record, dict)]
+
+
+def listed(file: File, start: int, of_memories: bool, options: Options) -> Iterator[Item]:
+    def found() -> Iterator[tuple[str, Any] | Damaged]:
+        with file.open() as stream:
+            yield from streams.objects(stream, start, KEYS)
+
+    user = mem0.chosen_user((one[1] for one in found() if isinstance(one, tuple)), options) if of_memories else ""
+    for one in found():
+        if isinstance(one, Damaged):
+            yield one
+            continue
+        place, value = one
+        try:
+            record = Fields(value)
+            if "mapping" in value:
+                yield from chats.chatgpt(place, record, file.modified_at)
+            elif "chat_messages" in value:
+                yield from chats.claude(place, record, file.modified_at)
+            elif "memory" in value:
+                yield from mem0.read(place, record, file.modified_at, user, options)
+            else:
+                yield Damaged(place, "It has no `mapping`, `chat_messages` or `memory`.")
+        except Invalid as problem:
+            yield Damaged.of(place, problem)
+
+
+def project_beside(file: File, options: Options) -> str:
+    """Claude Code keeps a project's notes in a folder `memory` beside that project's transcripts."""
+    if not file.path or (folder := file.path.resolve().parent).name != "memory":
+        return ""
+    for path in sorted(folder.parent.glob("*.jsonl")):
+        with suppress(Unfit):
+            for item in read(on_disk(path, path.name), options):
+                if isinstance(item, Conversation):
+                    return item.project
+    return ""
