@@ -12,7 +12,7 @@ from django.utils import timezone
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.labels import Labelled, readable
 from memoryhub.accounts.models import Token
-from memoryhub.search.models import INDEX_COLUMNS, Indexed
+from memoryhub.search.models import INDEX_COLUMNS, Indexed, search_indexes
 from sessions_app.models import Message, Session
 
 RESTORE_WINDOW = timedelta(days=7)
@@ -94,7 +94,9 @@ class Fact(Indexed, Labelled):
 
     class Meta(Indexed.Meta):
         indexes = [
-            *Indexed.Meta.indexes,
+            *search_indexes(
+                "fact", "status", "forgetting", "superseded_at", "valid_from", "valid_until", "kind", "project"
+            ),
             models.Index(fields=["digest"], name="fact_digest"),
             models.Index(fields=["owner", "kind", "-created_at"], name="fact_by_kind"),
             models.Index(fields=["owner", "-created_at"], name="fact_newest"),

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.labels import Labelled, readable
-from memoryhub.search.models import INDEX_COLUMNS, Turn
+from memoryhub.search.models import INDEX_COLUMNS, Turn, search_indexes
 
 M = TypeVar("M", bound=Labelled)
 
@@ -158,7 +158,7 @@ class Passage(Turn, Labelled):
 
     class Meta(Turn.Meta):
         indexes = [
-            *Turn.Meta.indexes,
+            *search_indexes("passage", "at", "session", "seq", "project"),
             models.Index(fields=["session", "seq"], name="passage_place"),
             GinIndex(fields=["circles"], name="passage_circles", fastupdate=False),
         ]

@@ -268,7 +268,21 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="fact",
-            index=models.Index(fields=["owner", "vector_model", "terms_version"], name="fact_owner_indexed"),
+            index=models.Index(
+                fields=["owner", "vector_model", "terms_version"],
+                include=(
+                    "id",
+                    "sketch",
+                    "status",
+                    "forgetting",
+                    "superseded_at",
+                    "valid_from",
+                    "valid_until",
+                    "kind",
+                    "project",
+                ),
+                name="fact_owner_indexed",
+            ),
         ),
         migrations.AddIndex(
             model_name="fact",

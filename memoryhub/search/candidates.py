@@ -1,10 +1,12 @@
 """The rows that a search chooses among, as arrays."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
+
+from memoryhub.search.counting import TermCounter
 
 Numbers = NDArray[np.float64]
 Indexes = NDArray[np.intp]
@@ -19,13 +21,10 @@ class Candidates:
 
     def __init__(self, columns: NDArray[np.void], terms: bytes) -> None:
         self.columns = columns  # a record for each row, laid out in scan.py
-        self.terms = terms  # each term has a space on both sides; a line break ends each row
+        self.terms = terms  # as a TermCounter takes them
         self.are_turns = "seq" in (columns.dtype.names or ())
         self.population = self.sampled = len(columns)
-        self.partly_read: set[str] = set()  # terms that rows outside the pool may hold
-        self._ends = np.flatnonzero(np.frombuffer(terms, np.uint8) == ord("\n"))
-        self._counts: dict[str, Numbers] = {}
-        self.lengths = np.diff(self._ends, prepend=-1).astype(np.float64)
+        self.read_in_full: set[str] = set()  # in a pool: terms that no row outside it holds
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -33,38 +32,39 @@ class Candidates:
     def __getitem__(self, column: str) -> Numbers:
         return self.columns[column].astype(np.float64)
 
-    def ids(self, indexes: Indexes) -> list[UUID]:
-        return [UUID(bytes=raw) for raw in self.columns["id"][indexes].tolist()]
+    def ids(self, indexes: Indexes) -> list[bytes]:
+        ids: list[bytes] = self.columns["id"][indexes].tolist()
+        return ids
 
-    def count(self, term: str) -> Numbers:
-        """How often each row holds the term."""
-        if term not in self._counts:
-            needle, places, place = f" {term} ".encode(), [], -1
-            while (place := self.terms.find(needle, place + 1)) >= 0:
-                places.append(place)
-            self._counts[term] = np.bincount(self._ends.searchsorted(places), minlength=len(self)).astype(np.float64)
-        return self._counts[term]
+    @cached_property
+    def _counter(self) -> TermCounter:
+        return TermCounter(self.terms)
 
-    def frequency(self, term: str) -> float:
-        """How many of the reader's rows hold the term."""
-        held = self.count(term) > 0
-        estimate = held[: self.sampled].mean() * self.population if term in self.partly_read else 0
-        return float(max(held.sum(), estimate))
+    @cached_property
+    def lengths(self) -> Numbers:
+        return np.diff(self._counter.row_ends, prepend=-1).astype(np.float64)
+
+    def count(self, terms: Sequence[str]) -> Numbers:
+        """How often each row holds each term, with a line for each row."""
+        return self._counter.count(terms)
+
+    def frequencies(self, terms: Sequence[str], counts: Numbers) -> Numbers:
+        """How many of the reader's rows hold each term."""
+        held: Numbers = np.count_nonzero(counts, axis=0).astype(np.float64)
+        if self.population == len(self):
+            return held
+        estimate = np.count_nonzero(counts[: self.sampled], axis=0) * self.population / self.sampled
+        return np.maximum(held, estimate * [term not in self.read_in_full for term in terms])
 
     def plus(self, more: "Candidates") -> "Candidates":
         """These rows, and then those of `more` that are new."""
-        seen = set(self.columns["id"].tolist())
-        new = [index for index, id in enumerate(more.columns["id"].tolist()) if not (id in seen or seen.add(id))]  # type: ignore[func-returns-value]
+        columns = np.concatenate([self.columns, more.columns], dtype=self.columns.dtype)
+        firsts = np.sort(np.unique(_as_numbers(columns["id"]), return_index=True)[1])
         lines = more.terms.splitlines(keepends=True)
-        both = Candidates(
-            np.concatenate([self.columns, more.columns[new]], dtype=self.columns.dtype),
-            self.terms + b"".join(lines[index] for index in new),
-        )
-        both.population, both.sampled, both.partly_read = (
-            max(self.population, len(both)),
-            self.sampled,
-            self.partly_read,
-        )
+        added = b"".join([lines[index] for index in (firsts[len(self) :] - len(self)).tolist()])
+        both = Candidates(columns[firsts], self.terms + added)
+        both.population, both.sampled = max(self.population, len(both)), self.sampled
+        both.read_in_full = self.read_in_full
         return both
 
     @cached_property
@@ -72,19 +72,25 @@ class Candidates:
         """A number for each row's message. Neighbours in a conversation have consecutive numbers."""
         if not self.are_turns:
             return np.arange(len(self))
-        sessions = np.unique(self.columns["session"], return_inverse=True)[1].astype(np.int64)
-        places, place = np.unique((sessions << 32) + self.columns["seq"], return_inverse=True)
+        places = _as_numbers(self.columns["session"]) + self.columns["seq"]  # random, so sessions lie far apart
+        order = np.argsort(places)
+        gaps = np.diff(places[order], prepend=places[order[:1]]).view(np.uint64)
         # Tool calls leave gaps in `seq` between a question and its answer; a wider gap parts the two.
-        steps = np.where(np.diff(places, prepend=places[:1]) <= WIDEST_GAP, 1, REACH + 1)
-        numbers: Indexes = (np.cumsum(steps) + REACH)[place]
+        numbers = np.empty_like(order)
+        numbers[order] = np.cumsum(np.where(gaps <= WIDEST_GAP, gaps > 0, REACH + 1)) + REACH
         return numbers
 
-    def beside(self, values: Numbers, offsets: list[int], among: Indexes | slice = slice(None)) -> list[Numbers]:
+    def beside(self, values: Numbers, offsets: list[int], among: Indexes | slice = slice(None)) -> Numbers:
         """For each offset, the best value in the message that far after each row's own, or else 0.
 
         `values` has a line for each row of `among`.
         """
-        message = self.message[among]
-        best = np.zeros((message.max() + REACH + 1, *values.shape[1:]))
-        np.maximum.at(best, message, values)
-        return [best[message + offset] for offset in offsets]
+        message, width = self.message[among], values.shape[1]
+        best = np.zeros((message.max() + REACH + 1, width))
+        np.maximum.at(best.ravel(), (message[:, None] * width + np.arange(width)).ravel(), values.ravel())
+        return best.take(np.add.outer(offsets, message), axis=0)
+
+
+def _as_numbers(ids: NDArray[np.void]) -> NDArray[np.int64]:
+    halves = np.ascontiguousarray(ids).view(np.int64)
+    return halves[::2] * 0x1E3779B97F4A7C15 + halves[1::2]

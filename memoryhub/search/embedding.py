@@ -16,6 +16,7 @@ from memoryhub.search.common_words import STOP_WORDS
 from memoryhub.search.passages import split
 
 PATIENCE_SECONDS = 3.0
+LONGEST_SKETCH = 2048  # bits; it must fit an entry of an index
 _REUSE_SECONDS = 2.0
 
 # One request often needs the same text twice: facts and then messages, or a new fact and then its neighbours.
@@ -35,7 +36,7 @@ class Meaning:
         return orjson.dumps(self.vector, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
     def sketch_literal(self) -> str:
-        return np.where(self.vector > 0, b"1", b"0").tobytes().decode()
+        return np.where(self.vector[:LONGEST_SKETCH] > 0, b"1", b"0").tobytes().decode()
 
     def word_sketches(self) -> bytes:
         return np.packbits(self.word_vectors > 0, axis=1).tobytes()
@@ -65,7 +66,7 @@ def forget_last(**_: object) -> None:
 
 
 def _meaning(model_id: int, embeddings: list[Embedding]) -> Meaning:
-    vector = unit(np.mean([embedding.vector for embedding in embeddings], axis=0))
+    vector = unit(np.sum([embedding.vector for embedding in embeddings], axis=0))
     words = [word for embedding in embeddings for word in _words(embedding)]
     vectors = np.array([vector for _, vector in words], np.float32).reshape(len(words), len(vector))
     known = frozenset(token.lstrip("▁Ġ").lower() for embedding in embeddings for token in embedding.tokens)

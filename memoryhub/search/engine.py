@@ -52,18 +52,19 @@ def search(
     if not (asked.terms or asked.meaning):
         return Results([], degraded)
     scan = Scan(rows, asked.meaning)
-    found = pool.gather(scan, asked)
-    if not len(found):
+    matches = pool.gather(scan, asked)
+    if not matches:
+        return Results([], degraded)
+    best, signals = selection.choose(matches, limit, scan.word_sketches)
+    if not len(best):
         return Results([], degraded)
 
-    best, signals = selection.choose(found, asked, limit, lambda shortlist: scan.word_sketches(found.ids(shortlist)))
-    ids, relevant = found.ids(best), relevance.judge(found, asked, best)
-    loaded = {row.pk: row for row in rows.filter(pk__in=ids).order_by()}
+    relevant, listed = relevance.judge(matches, best).tolist(), {name: one.tolist() for name, one in signals.items()}
     hits = []
-    for place, id in enumerate(ids):
-        if id in loaded:  # else it was forgotten or unshared a moment ago
-            parts = {name: float(values[place]) for name, values in signals.items() if values[place]}
-            hits.append(Hit(loaded[id], sum(parts.values()), parts, bool(relevant[place])))
+    for place, row in enumerate(scan.load(matches.rows.ids(best))):
+        if row:
+            parts = {name: values[place] for name, values in listed.items() if values[place]}
+            hits.append(Hit(row, sum(parts.values()), parts, relevant[place]))
     return Results(hits, degraded)
 
 

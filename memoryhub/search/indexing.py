@@ -15,10 +15,11 @@ from memoryhub.search.schema import has_vectors
 
 M = TypeVar("M", bound=Indexed)
 JOB_PATIENCE_SECONDS = 60.0
+AT_ONCE = 32  # until it is reduced to sketches, a text takes 1.5 kB a token
 
 # A row whose text has changed since it was read is left alone, and so is one that is gone.
 _SAVE = """
-    UPDATE {table} old SET terms = new.terms, terms_version = %(version)s {vectors}
+    UPDATE {table} old SET {columns}
     FROM unnest(
         %(id)s::uuid[], %(content)s::text[], %(terms)s::text[],
         %(vector_model)s::bigint[], %(vector)s::text[], %(sketch)s::text[], %(word_sketches)s::bytea[]
@@ -27,7 +28,8 @@ _SAVE = """
         AND old.id IN (SELECT id FROM {table} WHERE id = ANY(%(id)s::uuid[]) FOR NO KEY UPDATE {skip})
     RETURNING old.id
 """
-_SAVE_VECTORS = """, vector_model = new.vector_model, vector = new.vector::halfvec, sketch = new.sketch::varbit,
+_SAVE_TERMS = "terms = new.terms, terms_version = %(version)s"
+_SAVE_VECTORS = """vector_model = new.vector_model, vector = new.vector::halfvec, sketch = new.sketch::varbit,
     word_sketches = new.word_sketches"""
 _COLUMNS = ("id", "content", "terms", "vector_model", "vector", "sketch", "word_sketches")
 
@@ -56,15 +58,17 @@ def refresh(rows: QuerySet[M], limit: int) -> int:
     """Bring up to `limit` stale rows up to date, and return how many there were. No lock is held while embedding."""
     batch = list(stale(rows).select_related(None).order_by().defer(*INDEX_COLUMNS)[:limit])
     reworded = [row for row in batch if row.terms_version != terms.VERSION]
-    for row in batch:
+    for row in reworded:
         row.set_terms()
     # Terms go first, so that keywords work even if the embedder turns out to be down.
     _save(reworded, rows.db, vectors=False)
     if batch and has_vectors(rows.model, rows.db):
         current = get_embedder().model_id
         unembedded = [row for row in batch if row.vector_model != current]
-        for row, meaning in zip(unembedded, _embed_all([row.text_to_embed() for row in unembedded]), strict=True):
-            _set_vectors(row, meaning)
+        for start in range(0, len(unembedded), AT_ONCE):
+            some = unembedded[start : start + AT_ONCE]
+            for row, meaning in zip(some, _embed_all([row.text_to_embed() for row in some]), strict=True):
+                _set_vectors(row, meaning)
         _save(unembedded, rows.db, vectors=True)
     return len(batch)
 
@@ -101,7 +105,7 @@ def _save(batch: list[M], using: str, *, vectors: bool) -> None:
 
 
 def _update(batch: list[M], using: str, vectors: bool, skip: str) -> set[object]:
-    sql = _SAVE.format(table=batch[0]._meta.db_table, vectors=_SAVE_VECTORS if vectors else "", skip=skip)
+    sql = _SAVE.format(table=batch[0]._meta.db_table, columns=_SAVE_VECTORS if vectors else _SAVE_TERMS, skip=skip)
     columns = {name: [vars(row).get(name) for row in batch] for name in _COLUMNS}
     with connections[using].cursor() as cursor:
         cursor.execute(sql, {**columns, "version": terms.VERSION})

@@ -10,42 +10,50 @@ from memoryhub.search.query import Query
 NAME_WEIGHT = 0.1  # a speaker's name in a query means "said by", and seldom "mentions"
 
 
-def rarities(rows: Candidates, query: Query) -> Numbers:
-    """Each query term's inverse document frequency, among the reader's own rows."""
-    held = np.array([sum(map(rows.frequency, query.respellings.get(term, [term]))) for term in query.terms])
-    names = np.array([rows.are_turns and rows.count(terms.SPEAKER + term).any() for term in query.terms], bool)
-    rarity: Numbers = np.log((rows.population + 1) / (np.minimum(held, rows.population) + 0.5))
-    return rarity * np.where(names, NAME_WEIGHT, 1)
+class Matches:
+    """Arrays have a line for each row, a column for each term of the query, or both."""
 
+    def __init__(self, rows: Candidates, query: Query) -> None:
+        self.rows, self.query, size = rows, query, len(query.terms)
+        counts = rows.count(
+            [*query.terms, *(terms.SPEAKER + term for term in query.terms), terms.ASKS, terms.TELLS_TIME]
+        )
+        self.exact, said_by = counts[:, :size], counts[:, size:-2]
+        self.asks, self.tells_time = counts[:, -2], counts[:, -1]
+        self.named: Numbers = np.minimum(said_by @ np.ones(size), 1)
+        self.is_name = said_by.any(axis=0)
+        self.held = rows.frequencies(query.terms, self.exact)  # by how many of the reader's rows
+        self.respelt = np.zeros((len(rows), size))
+        if "keyword" not in query.lanes:
+            self.exact, self.respelt = self.respelt, self.exact
+        self._weigh()
 
-def counts(rows: Candidates, query: Query) -> tuple[Numbers, Numbers]:
-    """How often each row holds each query term: as it is, and in another spelling."""
-    exact, respelt = np.zeros((2, len(rows), len(query.terms)))
-    for column, term in enumerate(query.terms):
-        (exact if "keyword" in query.lanes else respelt)[:, column] = rows.count(term)
-        for other, likeness in query.respellings.get(term, {}).items():
-            respelt[:, column] += likeness * rows.count(other)
-    return exact, respelt
+    def add_respellings(self, respellings: dict[str, dict[str, float]]) -> None:
+        """For a term that no row holds: the terms that may have been meant, and how alike each is."""
+        for term, others in respellings.items():
+            column, counts = self.query.terms.index(term), self.rows.count(list(others))
+            self.respelt[:, column] += counts @ list(others.values())
+            self.held[column] = self.rows.frequencies(list(others), counts).sum()
+            self._weigh()
 
+    def _weigh(self) -> None:
+        """A term's inverse document frequency is among the reader's own rows."""
+        population = self.rows.population
+        rarity = np.log((population + 1) / (np.minimum(self.held, population) + 0.5))
+        self.rarity: Numbers = rarity * np.where(self.is_name, NAME_WEIGHT, 1)
+        self.counts = self.exact + self.respelt
 
-def coverage(rows: Candidates, query: Query) -> Numbers:
-    """The share of the query's terms that each row holds, with rare ones counting more."""
-    exact, respelt = counts(rows, query)
-    rarity = rarities(rows, query)
-    covered: Numbers = np.minimum(exact + respelt, 1) @ rarity / (rarity.sum() or 1)
-    return covered
+    def coverage(self) -> Numbers:
+        """The share of the query's terms that each row holds, with rare ones counting more."""
+        covered: Numbers = np.minimum(self.counts, 1) @ self.rarity / (self.rarity.sum() or 1)
+        return covered
 
-
-def named(rows: Candidates, query: Query) -> Numbers:
-    return np.minimum(sum((rows.count(terms.SPEAKER + term) for term in query.terms), np.zeros(len(rows))), 1)
-
-
-def word_shares(rows: Candidates, query: Query, words: list[str]) -> Numbers:
-    """How much each of these words of the query counts. The shares add up to 1."""
-    rarity = dict(zip(query.terms, rarities(rows, query), strict=True))
-    worth = np.array([max((rarity.get(term, 1) for term in terms.terms(word)), default=1) for word in words])
-    shares: Numbers = worth / worth.sum()
-    return shares
+    def word_shares(self, words: list[str]) -> Numbers:
+        """How much each of these words of the query counts. The shares add up to 1."""
+        rarity = dict(zip(self.query.terms, self.rarity.tolist(), strict=True))
+        worth = np.array([max((rarity.get(term, 1) for term in terms.terms(word)), default=1) for word in words])
+        shares: Numbers = worth / worth.sum()
+        return shares
 
 
 def closest_words(vectors: Floats, sketches: list[bytes]) -> Numbers:

@@ -22,6 +22,22 @@ class VectorField(models.TextField):
     """A vector in pgvector's notation. Migrations make it text; `schema.adopt_pgvector` turns it into `halfvec`."""
 
 
+def search_indexes(name: str, *filtered_on: str) -> list[models.Index]:
+    """A large reader's sketches are scanned in the first index alone, if it holds every column of their filter."""
+    return [
+        models.Index(
+            fields=["owner", "vector_model", "terms_version"],
+            include=["id", "sketch", *filtered_on],
+            name=f"{name}_owner_indexed",
+        ),
+        GinIndex(
+            models.Func("terms", models.Value(" "), function="string_to_array"),
+            name=f"{name}_terms",
+            gin_pending_list_limit=256,  # kB; every look-up reads the whole pending list
+        ),
+    ]
+
+
 class Indexed(models.Model):
     INDEX_COLUMNS = INDEX_COLUMNS
 
@@ -40,14 +56,6 @@ class Indexed(models.Model):
 
     class Meta:
         abstract = True
-        indexes = [
-            models.Index(fields=["owner", "vector_model", "terms_version"], name="%(class)s_owner_indexed"),
-            GinIndex(
-                models.Func("terms", models.Value(" "), function="string_to_array"),
-                name="%(class)s_terms",
-                gin_pending_list_limit=256,  # kB; every look-up reads the whole pending list
-            ),
-        ]
 
     def set_terms(self) -> None:
         self.terms = " ".join(self.make_terms())

@@ -1,15 +1,18 @@
 """Which rows get scored. For most readers it is all of them; for a large one, those that a cheap look picks out."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
+from django.conf import settings
 
 from memoryhub.search import ranking, selection, spelling
 from memoryhub.search.candidates import REACH, Candidates
+from memoryhub.search.matching import Matches
 from memoryhub.search.query import Query
 from memoryhub.search.scan import Scan
+from memoryhub.search.statements import array
 
-SAMPLE = 2000  # a reader with no more rows than this is scored in full
 NEAREST = 500
 BY_RARE_TERMS = 1500
 BY_PAIR = 150
@@ -18,41 +21,51 @@ IN_CONTEXT = 80
 _TERMS = "string_to_array(terms, ' ')"  # as in the index
 
 
-def gather(scan: Scan, query: Query) -> Candidates:
-    sample = scan.read(f"LIMIT {SAMPLE + 1}")
-    if len(sample) <= SAMPLE:
-        query.respellings = spelling.respell(scan, sample, query)
-        return sample
-    sample.population, nearest = _survey(scan, sample)
-    rows = _with_matches(scan, sample, query, nearest)
-    rows = _with_lookalikes(scan, rows, query)
-    query.respellings = spelling.respell(scan, rows, query)
-    rows.partly_read |= {other for others in query.respellings.values() for other in others}
-    return _with_context(scan, rows, query) if rows.are_turns else rows
+def gather(scan: Scan[Any], query: Query) -> Matches | None:
+    most = getattr(settings, "SEARCH_FULL_SCAN", 2000)
+    rows = scan.read(*(f"WHERE {part} LIMIT {most + 1}" for part in scan.parts))
+    if not len(rows):
+        return None
+    if len(rows) <= most:
+        matches = Matches(rows, query)
+        matches.add_respellings(spelling.respell(scan, matches))
+        return matches
+    rows.population, nearest = _survey(scan, rows)
+    matches = _with_lookalikes(scan, Matches(_with_matches(scan, rows, query, nearest), query))
+    respellings = spelling.respell(scan, matches)
+    matches.add_respellings(respellings)
+    if rows.are_turns:
+        matches = Matches(_with_context(scan, matches), query)
+        matches.add_respellings(respellings)
+    return matches
 
 
-def _survey(scan: Scan, sample: Candidates) -> tuple[int, list[str]]:
+def _survey(scan: Scan[Any], sample: Candidates) -> tuple[int, list[str]]:
     """One pass over all the reader's rows: how many there are, and whose sketches are nearest to the query's.
 
     An HNSW index would filter only after its scan, slow every insert, and make results depend on others' rows.
     """
+    rows = " UNION ALL ".join(f"SELECT id, vector_model, sketch FROM {scan.table} WHERE {part}" for part in scan.parts)
     if not scan.meaning:
-        return scan.fetch(f"SELECT count(*) FROM {scan.rows}")[0][0], []
-    distance = f"CASE WHEN {scan.comparable} THEN sketch <~> %(sketch)s::varbit END"
+        return scan.fetch(f"SELECT count(*) FROM ({rows}) rows")[0][0], []
+    sketch = scan.meaning.sketch_literal()
+    comparable = f"vector_model = {scan.meaning.model_id} AND length(sketch) = {len(sketch)}"
+    distance = f"CASE WHEN {comparable} THEN sketch <~> %(sketch)s::varbit END"
     # Sorting everything is slow, so a bar that the best of the sample clear weeds out most rows first.
     [(population, packed)] = scan.fetch(
         f"SELECT count(*), string_agg(uuid_send(id) || float8send({distance}), '') FILTER (WHERE {distance} <="
         f" (SELECT coalesce(percentile_disc(%(share)s::float8) WITHIN GROUP (ORDER BY {distance}), 'Infinity')"
-        f" FROM (SELECT * FROM {scan.rows} LIMIT {SAMPLE // 4}) rows)) FROM {scan.rows}",
+        f" FROM ({rows} LIMIT 500) rows)) FROM ({rows}) rows",
         share=0.08,
+        sketch=sketch,
     )
     near = np.frombuffer(packed or b"", [("id", "V16"), ("distance", ">f8")])
     return population, [id.hex() for id in near["id"][np.argsort(near["distance"])[:NEAREST]].tolist()]
 
 
-def _with_matches(scan: Scan, sample: Candidates, query: Query, nearest: list[str]) -> Candidates:
+def _with_matches(scan: Scan[Any], sample: Candidates, query: Query, nearest: list[str]) -> Candidates:
     """Add the nearest rows, all that hold a rare term, and some that hold two common ones."""
-    expected = {term: (sample.count(term) > 0).mean() * sample.population for term in query.terms}
+    expected = dict(zip(query.terms, sample.frequencies(query.terms, sample.count(query.terms)), strict=True))
     by_rarity = sorted(expected, key=expected.__getitem__)
     split = int(np.searchsorted(np.cumsum([expected[term] for term in by_rarity]), BY_RARE_TERMS, "right"))
     rare, common = by_rarity[:split], by_rarity[split:]
@@ -62,30 +75,33 @@ def _with_matches(scan: Scan, sample: Candidates, query: Query, nearest: list[st
     lots += [(list(pair), BY_PAIR) for pair in combinations(common[:3], 2)]
     lots += [(common, BY_PAIR)] if len(common) > 2 else []
     found = scan.read(
-        "WHERE id = ANY(%(ids)s::uuid[])",
-        *(f"WHERE {_TERMS} @> %(lot{n})s::text[] LIMIT {most}" for n, (_, most) in enumerate(lots)),
-        ids="{" + ",".join(nearest) + "}",
+        f"WHERE id = ANY(%(ids)s::uuid[]) AND {scan.readable} IS TRUE",
+        *(f"WHERE {scan.readable} AND {_TERMS} @> %(lot{n})s::text[] LIMIT {most}" for n, (_, most) in enumerate(lots)),
+        ids=array(nearest),
         **{f"lot{n}": wanted for n, (wanted, _) in enumerate(lots)},
     )
-    sample.partly_read = set(common)
+    sample.read_in_full = set(rare)
     return sample.plus(found)
 
 
-def _with_lookalikes(scan: Scan, rows: Candidates, query: Query) -> Candidates:
+def _with_lookalikes(scan: Scan[Any], matches: Matches) -> Matches:
     """A typo leaves one half of a word whole. No index serves this, so it runs only for a word that no row holds."""
-    suspects = spelling.suspects(rows, query)[:2]
+    suspects = spelling.suspects(matches)[:2]
     halves = [f"%{half}%" for term in suspects for half in (term[: len(term) // 2 + 1], term[len(term) // 2 - 1 :])]
-    return rows.plus(scan.read(f"WHERE terms LIKE ANY(%(halves)s) LIMIT {NEAREST}", halves=halves)) if halves else rows
+    if not halves:
+        return matches
+    found = scan.read(f"WHERE {scan.readable} AND terms LIKE ANY(%(halves)s) LIMIT {NEAREST}", halves=halves)
+    return Matches(matches.rows.plus(found), matches.query)
 
 
-def _with_context(scan: Scan, rows: Candidates, query: Query) -> Candidates:
-    best = rows.columns[selection.shortlist(rows, query, ranking.first_pass(rows, query), IN_CONTEXT)]
+def _with_context(scan: Scan[Any], matches: Matches) -> Candidates:
+    best = matches.rows.columns[selection.shortlist(matches, ranking.first_pass(matches), IN_CONTEXT)]
     around = scan.read(
         # The subquery's limit also makes it a look-up by index for each row.
-        f"JOIN (SELECT near.id AS near_id FROM unnest(%(sessions)s::uuid[], %(seqs)s::int[]) best (session, seq),"
-        f" LATERAL (SELECT id FROM {scan.rows} WHERE session_id = best.session"
-        f" AND seq BETWEEN best.seq - {REACH} AND best.seq + {REACH} LIMIT 50) near) near ON id = near_id",
-        sessions=[session.ljust(16, b"\0").hex() for session in best["session"].tolist()],
-        seqs=best["seq"].tolist(),
+        f"WHERE {scan.readable} IS TRUE AND id = ANY(ARRAY(SELECT near.id"
+        f" FROM unnest(%(sessions)s::uuid[], %(seqs)s::int[]) best (session, seq), LATERAL (SELECT id FROM {scan.table}"
+        f" WHERE session_id = best.session AND seq BETWEEN best.seq - {REACH} AND best.seq + {REACH} LIMIT 50) near))",
+        sessions=array(session.hex() for session in best["session"].tolist()),
+        seqs=array(best["seq"].tolist()),
     )
-    return rows.plus(around)
+    return matches.rows.plus(around)

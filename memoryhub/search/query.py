@@ -1,7 +1,7 @@
 """A query, cut to size and taken apart for each lane."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from memoryhub.search import dates, terms
@@ -21,8 +21,6 @@ class Query:
     spans: list[tuple[float, float]]
     meaning: Meaning | None = None
     fluency: float = 0.0  # the share of the query that the embedder can read
-    # For a term that no row holds: the terms that may have been meant, and how alike each is.
-    respellings: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 def parse(text: str, lanes: Collection[str], now: datetime, zone: tzinfo) -> Query:

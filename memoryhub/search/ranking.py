@@ -5,8 +5,9 @@ import re
 import numpy as np
 from django.conf import settings
 
-from memoryhub.search import dates, matching, terms
+from memoryhub.search import dates
 from memoryhub.search.candidates import Candidates, Indexes, Numbers
+from memoryhub.search.matching import Matches, closest_words
 from memoryhub.search.query import Query
 
 Signals = dict[str, Numbers]
@@ -41,12 +42,11 @@ _ABOUT_ASSISTANT = re.compile(
 )
 
 
-def first_pass(rows: Candidates, query: Query) -> Signals:
+def first_pass(matches: Matches) -> Signals:
     """The signals that are cheap enough for every row."""
-    rarity = matching.rarities(rows, query)
-    exact, respelt = matching.counts(rows, query)
+    rows, query = matches.rows, matches.query
     length = 1 - B + B * rows.lengths[:, None] / rows.lengths[: rows.sampled].mean()
-    keyword, trigram = bm25(exact, length, rarity), bm25(respelt, length, rarity)
+    keyword, trigram = bm25(matches.exact, length, matches.rarity), bm25(matches.respelt, length, matches.rarity)
     best = (keyword + trigram).max() or 1
     lanes = {"vector": standing(rows), "keyword": keyword / best, "trigram": trigram / best}
     if settings.SEARCH_FUSION == "rrf":
@@ -56,10 +56,10 @@ def first_pass(rows: Candidates, query: Query) -> Signals:
         return weighted(lanes)
     # Without the second pass, the keyword lanes carry its weight too. Otherwise the priors would drown them.
     gain = 1 + KEYWORDS_ALONE * (1 - (query.fluency if query.meaning and query.meaning.words else 0))
-    context = conversation(rows, lanes, exact + respelt, rarity)
+    context = conversation(matches, lanes)
     lanes["keyword"], lanes["trigram"] = gain * lanes["keyword"], gain * lanes["trigram"]
     context["context_keyword"] *= gain
-    return weighted(lanes | context | priors(rows, query))
+    return weighted(lanes | context | priors(matches))
 
 
 def bm25(counts: Numbers, length: Numbers | float, rarity: Numbers) -> Numbers:
@@ -81,20 +81,21 @@ def trust(query: Query) -> float:
     return max(query.fluency**2, 0.01)
 
 
-def conversation(rows: Candidates, lanes: Signals, counts: Numbers, rarity: Numbers) -> Signals:
-    around = zip(CONTEXT.values(), rows.beside(counts, list(CONTEXT)), strict=True)
-    context = bm25(counts + sum(share * near for share, near in around), 0.55, rarity)
+def conversation(matches: Matches, lanes: Signals) -> Signals:
+    around = matches.rows.beside(matches.counts, list(CONTEXT)).transpose(1, 2, 0) @ list(CONTEXT.values())
+    context = bm25(matches.counts + around, 0.55, matches.rarity)
     match = lanes["keyword"] + lanes["trigram"] + lanes["vector"] / 5
-    [reply] = rows.beside(match * rows.count(terms.ASKS), [-1])
+    reply = matches.rows.beside((match * matches.asks)[:, None], [-1]).ravel()
     return {"context_keyword": context / (context.max() or 1), "reply": reply}
 
 
-def priors(rows: Candidates, query: Query) -> Signals:
+def priors(matches: Matches) -> Signals:
+    rows, query = matches.rows, matches.query
     return {
-        "speaker": matching.named(rows, query),
+        "speaker": matches.named,
         "user": rows["by_user"] * (not _ABOUT_ASSISTANT.search(query.text)),
         "length": np.log1p(np.minimum(rows.lengths, 200) / 10),
-        "when": rows.count(terms.TELLS_TIME) if dates.asks_time(query.text) else np.zeros(len(rows)),
+        "when": matches.tells_time * dates.asks_time(query.text),
         "date": nearness(rows["at"] / 1e6 + EPOCH, query.spans),
     }
 
@@ -107,26 +108,27 @@ def nearness(said: Numbers, spans: list[tuple[float, float]]) -> Numbers:
     return near
 
 
-def second_pass(rows: Candidates, query: Query, shortlist: Indexes, sketches: list[bytes]) -> Signals:
+def second_pass(matches: Matches, shortlist: Indexes, sketches: list[bytes]) -> Signals:
     """Late interaction: each query word takes its best match among a row's words, and rare words count more."""
+    rows, query = matches.rows, matches.query
     assert query.meaning
-    best = matching.closest_words(query.meaning.word_vectors, sketches)
-    shares = matching.word_shares(rows, query, query.meaning.words) * trust(query)
+    best = closest_words(query.meaning.word_vectors, sketches)
+    shares = matches.word_shares(query.meaning.words) * trust(query)
     signals = {"words": best @ shares}
     if rows.are_turns:
-        signals["context_words"] = np.max(rows.beside(best, [-2, -1, 0, 1], shortlist), axis=0) @ shares
+        signals["context_words"] = rows.beside(best, [-2, -1, 0, 1], shortlist).max(axis=0) @ shares
     return weighted(signals)
 
 
-def stand_in(rows: Candidates, query: Query, shortlist: Indexes, signals: Signals) -> Signals:
+def stand_in(matches: Matches, shortlist: Indexes, signals: Signals) -> Signals:
     """A row that awaits its vector is taken to match in meaning as well as it does in keywords."""
-    waiting = np.isnan(rows["cosine"][shortlist])
+    waiting = np.isnan(matches.rows["cosine"][shortlist])
     if waiting.all() or not waiting.any():
         return {}
     meaning = total({name: signals[name] for name in SAME if name in signals})
-    same = total(weighted({name: np.array([SAME[name] * trust(query)]) for name in SAME if name in signals}))
+    same = total(weighted({name: np.array([SAME[name] * trust(matches.query)]) for name in SAME if name in signals}))
     low, high = meaning[~waiting].min(), max(meaning[~waiting].max(), same[0])
-    guess = low + matching.coverage(rows, query)[shortlist] * (high - low)
+    guess = low + matches.coverage()[shortlist] * (high - low)
     return {"awaiting_vector": waiting * np.maximum(guess - meaning, 0)}
 
 

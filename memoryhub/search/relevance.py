@@ -4,10 +4,9 @@ import numpy as np
 import regex
 from django.conf import settings
 
-from memoryhub.search import matching
-from memoryhub.search.candidates import Candidates, Flags, Indexes
+from memoryhub.search.candidates import Flags, Indexes
 from memoryhub.search.common_words import WEAK_CHARACTERS, WEAK_WORDS
-from memoryhub.search.query import Query
+from memoryhub.search.matching import Matches
 
 # Shares of the query that a row's keywords cover.
 MOST = 0.6  # enough, whatever the embedder thinks
@@ -22,9 +21,10 @@ _FIRST_PERSON = regex.compile(
 _KANA_GRAMMAR = regex.compile(r"\p{Hiragana}+")
 
 
-def judge(rows: Candidates, query: Query, among: Indexes) -> Flags:
-    held = np.minimum(sum(matching.counts(rows, query)), 1)[among]
-    weights = matching.rarities(rows, query) * [_telling(term) for term in query.terms]
+def judge(matches: Matches, among: Indexes) -> Flags:
+    rows, query = matches.rows, matches.query
+    held = np.minimum(matches.counts[among], 1)
+    weights = matches.rarity * [_telling(term) for term in query.terms]
     covered = held @ weights / (weights.sum() or 1)
     names_identifier = held[:, [bool(_IDENTIFIER.fullmatch(term)) for term in query.terms]].any(axis=1)
 

@@ -1,77 +1,69 @@
-"""The SQL of a search. Every statement reads from the reader's queryset, and answers in a form packed for NumPy."""
+"""The SQL of a search. Every statement reads through the reader's filter, and answers in a form packed for NumPy."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Generic, TypeVar
 from uuid import UUID
 
 import numpy as np
-import psycopg
-from django.core.exceptions import EmptyResultSet
-from django.db import connections
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 
+from memoryhub.search import statements
 from memoryhub.search.candidates import Candidates
 from memoryhub.search.embedding import Meaning
-from memoryhub.search.models import Turn
+from memoryhub.search.models import INDEX_COLUMNS, Indexed, Turn
+
+M = TypeVar("M", bound=Indexed)
 
 # For each column: its name, its layout, and the SQL that packs it. Times are microseconds since 2000.
 _ROW = [("id", "V16", "uuid_send(id)")]
-_FACT = [("at", ">i8", "timestamptz_send(valid_from)"), ("reinforced", ">i4", "int4send(reinforced::int)")]
+_FACT = [("at", ">i8", "timestamptz_send(valid_from)"), ("reinforced", ">i4", "int4send(reinforced)")]
 _TURN = [
-    ("session", "S16", "uuid_send(session_id)"),
+    ("session", "V16", "uuid_send(session_id)"),
     ("seq", ">i4", "int4send(seq)"),
-    ("part", ">i4", "int4send(part::int)"),
     ("at", ">i8", "timestamptz_send(at)"),
     ("by_user", "?", "boolsend(role = 'user')"),
 ]
 
 
-class Scan:
-    def __init__(self, rows: QuerySet[Any], meaning: Meaning | None) -> None:
-        self.table = rows.model._meta.db_table
-        self.connection = connections[rows.db]
-        self.meaning = meaning
+class Scan(Generic[M]):
+    def __init__(self, rows: QuerySet[M], meaning: Meaning | None) -> None:
+        self.queryset, self.meaning, self.table = rows, meaning, rows.model._meta.db_table
+        self.parts = statements.conditions(rows)
+        self.readable = "(" + " OR ".join(self.parts) + ")"
         self.comparable, self.params, cosine = "false", {}, "'NaN'"
         if meaning:
-            self.comparable = f"vector_model = {meaning.model_id} AND length(sketch) = {len(meaning.vector)}"
-            self.params = {"vector": meaning.vector_literal(), "sketch": meaning.sketch_literal()}
+            self.comparable = f"vector_model = {meaning.model_id} AND vector_dims(vector) = {len(meaning.vector)}"
+            self.params = {"vector": meaning.vector_literal()}
             cosine = f"CASE WHEN {self.comparable} THEN -(vector <#> %(vector)s::halfvec) ELSE 'NaN' END"
-        turns = issubclass(rows.model, Turn)
-        self.columns = [*_ROW, *(_TURN if turns else _FACT), ("cosine", ">f8", f"float8send({cosine})")]
-        own = ("session_id", "seq", "part", "at", "role") if turns else ("valid_from", "reinforced")
-        self.rows = self._sql(rows.order_by().values("id", "terms", "vector_model", "sketch", "vector", *own))
+        self.are_turns = issubclass(rows.model, Turn)
+        self.columns = [*_ROW, *(_TURN if self.are_turns else _FACT), ("cosine", ">f8", f"float8send({cosine})")]
 
-    def _sql(self, rows: QuerySet[Any, Any]) -> str:
-        try:
-            sql, params = rows.query.get_compiler(rows.db).as_sql()
-        except EmptyResultSet:
-            sql, params = f"SELECT * FROM {self.table} WHERE false", ()
-        return f"({self.connection.ops.compose_sql(sql, params).replace('%', '%%')}) rows"  # type: ignore[attr-defined]
-
-    def read(self, *narrowings: str, **params: object) -> Candidates:
-        """The rows that each of these clauses picks, one lot after another."""
-        lots = " UNION ALL ".join(f"(SELECT rows.* FROM {self.rows} {narrowing})" for narrowing in narrowings)
+    def read(self, *lots: str, **params: object) -> Candidates:
+        """The rows that each of these clauses picks, one lot after another. Each must hold the reader's filter."""
         record = " || ".join(sql for _, _, sql in self.columns)
+        picked = " UNION ALL ".join(f"(SELECT {record} AS record, terms FROM {self.table} {lot})" for lot in lots)
         [(packed, terms)] = self.fetch(
-            f"SELECT string_agg({record}, ''), string_agg(terms, E' \\n ') FROM ({lots}) rows", **params
+            f"SELECT string_agg(record, ''), textsend(string_agg(terms, E' \\n ')) FROM ({picked}) rows",
+            **self.params | params,
         )
         records = np.frombuffer(packed or b"", [(name, layout) for name, layout, _ in self.columns])
-        return Candidates(records, b"" if terms is None else f" {terms} \n".encode())
+        return Candidates(records, b"" if terms is None else b" %b \n" % terms)
 
-    def word_sketches(self, ids: Sequence[UUID]) -> list[bytes]:
+    def word_sketches(self, ids: Sequence[bytes]) -> list[bytes]:
         """`ids` must come from `read`. A row that has gone since has no words."""
-        found = self.fetch(
-            f"SELECT (SELECT word_sketches FROM {self.table} WHERE id = wanted AND {self.comparable})"
-            " FROM unnest(%(ids)s::uuid[]) wanted",
-            ids="{" + ",".join(id.hex for id in ids) + "}",
-        )
-        return [sketches or b"" for (sketches,) in found]
+        sql = f"SELECT uuid_send(id), word_sketches FROM {self.table} WHERE id = ANY(%(ids)s::uuid[])"
+        found = dict(self.fetch(f"{sql} AND {self.comparable}", ids=statements.array(id.hex() for id in ids)))
+        return [found.get(id) or b"" for id in ids]
+
+    def load(self, ids: Sequence[bytes]) -> list[M | None]:
+        """None stands for a row that was forgotten or unshared a moment ago."""
+        rows, keys = self.queryset, [UUID(bytes=id) for id in ids]
+        names = [field.attname for field in rows.model._meta.concrete_fields if field.name not in INDEX_COLUMNS]
+        # As a plain condition, the filter would tempt the planner to go through all the reader's rows.
+        loaded = statements.load(rows.db, rows.model, names, keys, f"{self.readable} IS TRUE")
+        if isinstance(rows.query.select_related, dict):
+            prefetch_related_objects(list(loaded.values()), *rows.query.select_related)
+        return [loaded.get(key) for key in keys]
 
     def fetch(self, sql: str, **params: object) -> list[tuple[Any, ...]]:
-        # Django's own cursor reads results as text, which doubles the size of packed bytes.
-        self.connection.ensure_connection()
-        binary = psycopg.Cursor(self.connection.connection)
-        binary.format = psycopg.pq.Format.BINARY
-        with self.connection._prepare_cursor(binary) as cursor:  # type: ignore[attr-defined]
-            cursor.execute(sql, self.params | params)
-            return list(cursor.fetchall())
+        return statements.fetch(self.queryset.db, sql, params)

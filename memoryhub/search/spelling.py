@@ -1,8 +1,9 @@
 """The trigram lane: for a word that no row holds, find the reader's own words that may have been meant."""
 
+from typing import Any
+
 from memoryhub.search import terms
-from memoryhub.search.candidates import Candidates
-from memoryhub.search.query import Query
+from memoryhub.search.matching import Matches
 from memoryhub.search.scan import Scan
 
 MOST_SUSPECTS = 8
@@ -13,19 +14,20 @@ ALIKE = 0.4
 FRAGMENT_OR_SWAP = 0.7
 
 
-def suspects(rows: Candidates, query: Query) -> list[str]:
-    if "trigram" not in query.lanes:
+def suspects(matches: Matches) -> list[str]:
+    query = matches.query
+    unheld = {term for term, held in zip(query.terms, matches.held + matches.is_name, strict=True) if not held}
+    if "trigram" not in query.lanes or not unheld:
         return []
     known = terms.terms(" ".join(query.meaning.known_words)) if query.meaning else []
     # A word's first term is the whole of it. Scripts without spaces are already matched in pieces.
     wholes = dict.fromkeys(word[0] for word in query.words if len(word[0]) >= 4 and word[0].isalnum())
-    unheld = [term for term in wholes if term not in known and term in query.terms and not rows.count(term).any()]
-    return [term for term in unheld if not rows.count(terms.SPEAKER + term).any()][:MOST_SUSPECTS]
+    return [term for term in wholes if term in unheld and term not in known][:MOST_SUSPECTS]
 
 
-def respell(scan: Scan, rows: Candidates, query: Query) -> dict[str, dict[str, float]]:
-    asked = suspects(rows, query)
-    vocabulary = b" ".join(sorted(set(rows.terms.split()))).decode() if asked else ""
+def respell(scan: Scan[Any], matches: Matches) -> dict[str, dict[str, float]]:
+    asked = suspects(matches)
+    vocabulary = b" ".join(set(matches.rows.terms.split())).decode() if asked else ""
     pairs = [(term, other) for term in asked for other in _lookalikes(term, f" {vocabulary} ")]
     if not pairs:
         return {}

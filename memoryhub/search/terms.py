@@ -43,17 +43,24 @@ def words(text: str) -> list[list[str]]:
     """The terms of each word, or of each run of a script that has no spaces. Stop words are left out."""
     english = Stemmer("english", 0)  # not thread-safe, and its cache would hold people's words
     found = []
-    for match in _WORD.finditer(fold(text)):
-        word = match[0]
-        if match.lastgroup == "spaced":
-            found.append(_spaced(word, english))
-        elif match.lastgroup == "cjk":
-            found.append(_cjk(word))
-        elif match.lastgroup == "hangul":
-            found.append(_hangul(word))
+    for chunk in fold(text).split():
+        plain = chunk.strip('.,!?;:"()*')
+        if plain in STOP_WORDS:
+            continue
+        if plain.isascii() and plain.isalpha():  # most words, and several times as fast
+            found.append([english.stemWord(plain)[:LONGEST_TERM]])
         else:
-            found.append(_bigrams(regex.findall(r"\X", word)))
-    return [[term[:LONGEST_TERM] for term in word] for word in found if word]
+            each = (_by_script(match[0], match.lastgroup, english) for match in _WORD.finditer(chunk))
+            found += [[term[:LONGEST_TERM] for term in word] for word in each if word]
+    return found
+
+
+def _by_script(word: str, script: str | None, english: Stemmer) -> list[str]:
+    if script == "spaced":
+        return _spaced(word, english)
+    if script == "cjk":
+        return _cjk(word)
+    return _hangul(word) if script == "hangul" else _bigrams(regex.findall(r"\X", word))
 
 
 def fold(text: str) -> str:

@@ -252,7 +252,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="passage",
-            index=models.Index(fields=["owner", "vector_model", "terms_version"], name="passage_owner_indexed"),
+            index=models.Index(
+                fields=["owner", "vector_model", "terms_version"],
+                include=("id", "sketch", "at", "session", "seq", "project"),
+                name="passage_owner_indexed",
+            ),
         ),
         migrations.AddIndex(
             model_name="passage",

@@ -1,0 +1,65 @@
+"""SQL without the ORM's compiler, which would take longer than the search itself."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+from uuid import UUID
+
+import psycopg
+from django.core.exceptions import EmptyResultSet, FullResultSet
+from django.db import connections
+from django.db.models import Model, QuerySet
+from django.db.models.sql.where import OR, WhereNode
+
+M = TypeVar("M", bound=Model)
+
+
+def conditions(rows: QuerySet[Any]) -> list[str]:
+    """The queryset's filter as conditions on its table, of which each row meets exactly one.
+
+    A filter that starts "mine or shared with me" gives one for each: only apart can an index answer the first alone.
+    """
+    if len(rows.query.alias_map) > 1 or rows.query.is_sliced or rows.query.combinator:
+        rows = rows.model._base_manager.filter(pk__in=rows.values("pk"))
+    first, *rest = rows.query.where.children or [WhereNode()]
+    either = first.children if isinstance(first, WhereNode) and first.connector == OR and not first.negated else [first]
+    shared, *branches = _compiled(rows, [WhereNode(rest), *either])
+    branches = [branch for branch in branches if branch != "false"] or ["false"]
+    return [
+        " AND ".join([f"({branch})", *(f"({earlier}) IS NOT TRUE" for earlier in branches[:number]), f"({shared})"])
+        for number, branch in enumerate(branches)
+    ]
+
+
+def _compiled(rows: QuerySet[Any], nodes: list[Any]) -> Iterable[str]:
+    compiler = rows.query.get_compiler(rows.db)
+    for node in nodes:
+        try:
+            yield compiler.connection.ops.compose_sql(*compiler.compile(node)).replace("%", "%%")  # type: ignore[attr-defined]
+        except EmptyResultSet:
+            yield "false"
+        except FullResultSet:
+            yield "true"
+
+
+def fetch(using: str, sql: str, params: Mapping[str, object]) -> list[tuple[Any, ...]]:
+    # Django's own cursor reads results as text, which doubles the size of packed bytes.
+    connection = connections[using]
+    connection.ensure_connection()
+    binary = psycopg.Cursor(connection.connection)
+    binary.format = psycopg.pq.Format.BINARY
+    with connection._prepare_cursor(binary) as cursor:  # type: ignore[attr-defined]
+        cursor.execute(sql, params)
+        return list(cursor.fetchall())
+
+
+def load(using: str, model: type[M], names: Sequence[str], ids: Iterable[UUID], where: str = "true") -> dict[UUID, M]:
+    """Like `only(*names).in_bulk(ids)`. The names are attributes', in the model's order."""
+    columns = ", ".join(f'"{name}"' for name in names)
+    sql = f"SELECT {columns} FROM {model._meta.db_table} WHERE id = ANY(%(ids)s::uuid[]) AND ({where})"
+    rows = (model.from_db(using, names, values) for values in fetch(using, sql, {"ids": array(id.hex for id in ids)}))
+    return {row.pk: row for row in rows}
+
+
+def array(plain: Iterable[object]) -> str:
+    """An array literal of numbers or hex. The driver would adapt a list item by item."""
+    return "{" + ",".join(map(str, plain)) + "}"
