@@ -46,3 +46,14 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   document.getElementById("unreachable").hidden = [200, 400].includes(detail.xhr.status);
 });
+
+// Swapping in the same rows again would drop a text selection, or a click that is under way.
+const shown = new Map([...document.querySelectorAll("[data-refreshed]")].map((part) => [part, part.innerHTML]));
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!shown.has(detail.target) || !detail.shouldSwap) return;
+  const reply = new DOMParser().parseFromString(detail.serverResponse, "text/html");
+  const fresh = reply.getElementById(detail.target.id)?.innerHTML;
+  const live = detail.requestConfig.triggeringEvent?.type.startsWith("live:");
+  if (live && fresh === shown.get(detail.target)) detail.shouldSwap = false;
+  shown.set(detail.target, fresh);
+});

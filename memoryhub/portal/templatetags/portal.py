@@ -63,3 +63,14 @@ def minute(moment: datetime) -> str:
 
 def time_element(local: datetime, text: str) -> str:
     return format_html('<time datetime="{}">{}</time>', local.isoformat(timespec="seconds"), text)
+
+
+@register.filter
+def clip(text: str, most: int) -> str:
+    """Django's `truncatechars` walks the text a character at a time, which is slow on a page of long messages."""
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
+@register.simple_tag
+def filtered_memories(**filters: str) -> str:
+    return reverse("memories", query=filters)

@@ -1,0 +1,45 @@
+"""Drafts that wait for their owner."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from facts import editing, statements
+from facts.models import Fact, FactQuerySet, Status
+from facts.pages.finding import cards
+from memoryhub.accounts.actor import Actor
+from memoryhub.portal.pages import action, page
+from memoryhub.portal.paging import paged
+
+MOST_COUNTED = 99
+
+
+def drafts(actor: Actor) -> FactQuerySet:
+    return Fact.objects.visible_to(actor).current().filter(owner=actor.person, status=Status.DRAFT)
+
+
+def waiting(actor: Actor) -> str:
+    """The number beside Review in the navigation."""
+    count = drafts(actor)[: MOST_COUNTED + 1].count()
+    return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count or "")
+
+
+@page
+def count(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return HttpResponse(waiting(actor))
+
+
+@page
+def review(request: HttpRequest, actor: Actor) -> HttpResponse:
+    found = paged(request, drafts(actor).order_by("-created_at", "-pk"))
+    rows = [(card, statements.is_order(card.fact)) for card in cards(actor, found.rows)]
+    return render(request, "facts/review.html", {"page": found, "rows": rows})
+
+
+@action
+def approve(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
+    editing.set_status(actor, id, Status.ACTIVE)
+    messages.success(request, "Approved. Agents can now recall it.")
+    return redirect("review")
