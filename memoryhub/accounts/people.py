@@ -88,6 +88,16 @@ def set_active(manager: Manager, person: Person, active: bool) -> None:
     audit.record(manager, "person.activate" if active else "person.deactivate", person.pk)
 
 
+@transaction.atomic
+def set_staff(manager: Manager, person: Person, staff: bool) -> None:
+    require_manager(manager, None)
+    if staff and person.namespace_id:
+        raise Invalid("A service's end user cannot be staff.", "person")
+    person.is_staff = staff
+    person.save(update_fields=["is_staff"])
+    audit.record(manager, "person.staff", person.pk, admin=staff)
+
+
 def checked_rank(rank: int) -> int:
     if not 0 <= rank <= limits.RANK:
         raise Invalid(f"A rank is a whole number from 0 to {limits.RANK}.", "rank")
