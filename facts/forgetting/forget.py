@@ -73,19 +73,19 @@ def forget(actor: Actor, ids: Collection[UUID], reason: str = "", field: str = "
 
 def forget_one(actor: Actor, fact: Fact, reason: str) -> None:
     reach = reach_of(fact)
+    set_aside(reach, Forgetting(owner_id=fact.owner_id, by_staff=fact.owner_id != actor.person.pk, reason=reason))
+    profile.refresh_for(fact)
+    audit.record(actor, "fact.forget", fact.owner_id, facts=[str(version.pk) for version in reach.versions])
+
+
+def set_aside(reach: Reach, forgetting: Forgetting) -> None:
     ids = [version.pk for version in reach.versions]
-    forgetting = Forgetting.objects.create(
-        owner_id=fact.owner_id,
-        by_staff=fact.owner_id != actor.person.pk,
-        reason=reason,
-        relinked=versions.close_gaps(reach.versions),
-    )
+    forgetting.relinked = versions.close_gaps(reach.versions)
+    forgetting.save()
     Fact.objects.filter(pk__in=ids).update(forgetting=forgetting)
     forgetting.messages.set(reach.messages.only("pk"))
     blanking.blank(reach.messages)
-    remove_copies(fact.owner_id, ids, [version.content for version in reach.versions])
-    profile.refresh_for(fact)
-    audit.record(actor, "fact.forget", fact.owner_id, facts=list(map(str, ids)))
+    remove_copies(forgetting.owner_id, ids, [version.content for version in reach.versions])
 
 
 def remove_copies(owner_id: int, ids: list[UUID], texts: Collection[str] = ()) -> None:
