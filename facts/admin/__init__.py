@@ -1,0 +1,3 @@
+from facts.admin import facts, forgotten, offboarding
+
+__all__ = ["facts", "forgotten", "offboarding"]

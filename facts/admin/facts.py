@@ -1,0 +1,107 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import Func, IntegerField, OuterRef, Q, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from facts import versions
+from facts.admin import actions
+from facts.admin.masking import SHARED, is_shared, masked
+from facts.models import Fact, Status
+from memoryhub.accounts.models import Circle
+from memoryhub.moderation.pages import Pages
+
+
+class Audience(admin.SimpleListFilter):
+    title = parameter_name = "audience"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        circles = Circle.objects.filter(namespace=None).order_by("name")
+        return [("shared", "Shared"), ("private", "Private or draft"), *((str(one.pk), one.name) for one in circles)]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Fact]) -> QuerySet[Fact]:
+        choice = self.value() or ""
+        if choice in ("shared", "private"):
+            return queryset.filter(SHARED if choice == "shared" else ~SHARED)
+        return (
+            queryset.filter(SHARED, circles__contains=[int(choice)])
+            if choice in dict(self.lookup_choices)
+            else queryset
+        )
+
+
+@admin.register(Fact)
+class FactPages(Pages):
+    introduction = "Shared facts can be moderated. Private ones and drafts are masked, and a search never reads them."
+    actions = [
+        actions.deprecate,
+        actions.archive,
+        actions.activate,
+        actions.undo_supersede,
+        actions.forget,
+        actions.reveal,
+    ]
+    list_display = ["text", "owner", "audience", "kind", "state", "created_at"]
+    list_filter = [Audience, "status", "kind"]
+    search_fields = ["owner__username", "=id"]
+    search_help_text = "Words in a shared fact, an owner's name, or a fact's id."
+    ordering = ["-created_at"]
+    fields = [
+        *["whole_text", "owner", "audience", "rank", "classes", "kind", "state", "tag_names", "about", "project_name"],
+        *["valid_from", "valid_until", "superseded_by", "reinforced", "created_at"],
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Fact]:
+        circles = Circle.objects.filter(pk=Func(OuterRef("circles"), function="ANY", output_field=IntegerField()))
+        facts = versions.all_facts().filter(forgetting=None).select_related("owner")
+        return facts.annotate(circle_names=ArraySubquery(circles.order_by("name").values("name")))
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if not (words := search_term.split()):
+            return queryset, False
+        by_name_or_id, _ = super().get_search_results(request, queryset, search_term)
+        by_text = queryset.filter(SHARED, *(Q(content__icontains=word) for word in words))
+        return by_name_or_id | by_text, False
+
+    def text(self, fact: Fact) -> str:
+        return masked(fact, Truncator(fact.content).chars(160))
+
+    @admin.display(description="text")
+    def whole_text(self, fact: Fact) -> str:
+        return masked(fact, fact.content)
+
+    @admin.display(description="tags")
+    def tag_names(self, fact: Fact) -> str:
+        return masked(fact, ", ".join(fact.tags))
+
+    @admin.display(description="subject")
+    def about(self, fact: Fact) -> str:
+        return masked(fact, fact.subject)
+
+    @admin.display(description="project")
+    def project_name(self, fact: Fact) -> str:
+        return masked(fact, fact.project)
+
+    def audience(self, fact: Any) -> str:
+        return ", ".join(fact.circle_names) or ("A deleted circle" if fact.circles else "Its owner")
+
+    def state(self, fact: Fact) -> str:
+        expired = fact.valid_until and fact.valid_until <= timezone.now()
+        return "Superseded" if fact.superseded_at else "Expired" if expired else fact.get_status_display()
+
+    def offers(self, action: str, row: Fact) -> bool:
+        if not is_shared(row):
+            return action == "reveal"
+        offered = {
+            "Superseded": ["undo_supersede"],
+            Status.ACTIVE.label: ["deprecate", "archive"],
+            Status.DEPRECATED.label: ["activate", "archive"],
+            Status.ARCHIVED.label: ["activate"],
+        }
+        return action in ["forget", *offered.get(self.state(row), [])]
+
+    def title_of(self, row: Fact) -> str:
+        return f"{row.owner}: {self.text(row)}"
