@@ -1,6 +1,7 @@
 """Choose the embedder from the settings."""
 
-import os
+import sys
+from contextlib import suppress
 from functools import lru_cache
 
 from django.conf import settings
@@ -8,9 +9,10 @@ from django.core.exceptions import ImproperlyConfigured
 
 from memoryhub.providers.embedding import Embedder, Embedding
 from memoryhub.providers.endpoint_embedder import EndpointEmbedder
+from memoryhub.providers.errors import ProviderError
 from memoryhub.providers.onnx_embedder import POOLINGS, OnnxEmbedder
 
-__all__ = ["Embedder", "Embedding", "get_embedder"]
+__all__ = ["Embedder", "Embedding", "get_embedder", "load_before_forking"]
 
 DEFAULT_MODEL, DEFAULT_FILE = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"
 DEFAULT_ENDPOINT_MODEL = "text-embedding-3-small"
@@ -33,5 +35,11 @@ def _shared(kind: type[Embedder], *arguments: str) -> Embedder:
     return kind(*arguments)
 
 
-# A forked worker must not share its parent's sockets or locks.
-os.register_at_fork(after_in_child=_shared.cache_clear)
+def load_before_forking() -> None:
+    """Workers that are forked afterwards share one copy of a local model. If it is missing, their jobs will say so."""
+    embedder = get_embedder()
+    if sys.platform == "linux" and isinstance(
+        embedder, OnnxEmbedder
+    ):  # elsewhere, its libraries may not survive a fork
+        with suppress(ProviderError):
+            embedder.embed(["hello"], timeout=0)

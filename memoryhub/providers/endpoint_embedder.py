@@ -1,16 +1,12 @@
 """Any OpenAI-compatible embeddings endpoint."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from memoryhub.providers.embedding import Embedder, Embedding, unit
 from memoryhub.providers.errors import ProviderError
-
-if TYPE_CHECKING:
-    from openai import OpenAI
+from memoryhub.providers.remote import connect, translated_errors
 
 BATCH = 32  # the smallest limit among common servers
 MOST_DIMENSIONS = 16_000  # pgvector's
@@ -29,18 +25,10 @@ class EndpointEmbedder(Embedder):
         batches = (texts[start : start + BATCH] for start in range(0, len(texts), BATCH))
         return [embedding for batch in batches for embedding in self._request(batch, timeout)]
 
-    @cached_property
-    def _client(self) -> "OpenAI":
-        from memoryhub.providers.remote import connect
-
-        return connect(self.base_url, self.api_key, 60)
-
     def _request(self, texts: Sequence[str], timeout: float) -> list[Embedding]:
-        from memoryhub.providers.remote import translated_errors
-
         try:
             with translated_errors():
-                reply = self._client.embeddings.create(
+                reply = connect(self.base_url, self.api_key, 60).embeddings.create(
                     model=self.model, input=list(texts), encoding_format="float", timeout=timeout
                 )
             vectors = np.array([item.embedding for item in sorted(reply.data, key=lambda item: item.index or 0)], "f4")

@@ -67,6 +67,8 @@ class OnnxEmbedder(Embedder):
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        # Its own allocator would keep, for good, what the longest texts once needed.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         try:
             tokenizer = Tokenizer.from_file(tokenizer_file)
             tokenizer.padding, tokenizer.truncation = None, Truncation(LONGEST_INPUT)
