@@ -1,7 +1,7 @@
 """Getting hold of a session by its key or id, and opening one."""
 
 from dataclasses import replace
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import Q
@@ -84,7 +84,7 @@ def enter(actor: Actor, handle: str, project: str = "") -> Actor:
 
 @transaction.atomic
 def open_session(
-    actor: Actor, key: str, label: Label | None = None, *, project: str = "", title: str = ""
+    actor: Actor, key: str, label: Label | None = None, *, project: str = "", title: str = "", pk: UUID | None = None
 ) -> tuple[Session, bool]:
     """Return the session of this key and whether it is new. Without a label, any will do, and a new one is private."""
     person = actor.person
@@ -106,7 +106,13 @@ def open_session(
         if Session.objects.filter(key=key, owner__namespace=keyspace).exists():
             raise label_is_fixed()
     session = Session.objects.create(
-        keyspace=keyspace, key=key, owner=person, project=actor.fixed_project or project, title=title, **label.columns
+        id=pk or uuid4(),
+        keyspace=keyspace,
+        key=key,
+        owner=person,
+        project=actor.fixed_project or project,
+        title=title,
+        **label.columns,
     )
     if label.circles:
         audit.record(actor, "session.open", session=str(session.pk), **label.columns)
