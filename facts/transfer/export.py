@@ -114,7 +114,9 @@ def contents(session: Session, messages: QuerySet[Message], with_summaries: bool
     summaries = defaultdict(list)
     for summary in session.summaries.order_by("epoch").values(*SUMMARY) if with_summaries else []:
         summaries[summary["through_seq"]].append({"type": "summary", "session": session.pk, **summary})
-    for message in messages.filter(session=session).order_by("seq").values(*MESSAGE, "forgotten_at").iterator(100):
+    rows = messages.filter(session=session).order_by("seq").values(*MESSAGE, "forgotten_at", "utc_offset")
+    for message in rows.iterator(100):
+        message["at"] = message["at"].astimezone(timezone.get_fixed_timezone(message.pop("utc_offset")))
         yield {"type": "message", "session": session.pk, **message}
         yield from summaries.get(message["seq"], [])
 

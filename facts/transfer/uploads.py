@@ -17,6 +17,7 @@ from facts.transfer import importing
 from facts.transfer.models import Chunk, Upload
 from facts.transfer.readers import files
 from facts.transfer.report import Report
+from memoryhub import limits
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.models import Person
 from memoryhub.errors import Conflict, Invalid, NotFound, TooLarge
@@ -36,7 +37,7 @@ def begin(
     actor: Actor, name: str, size: int, modified_at: datetime | None = None, project: str = "", mem0_user: str = ""
 ) -> Upload:
     actor.require_privacy()
-    if size > files.MOST_BYTES:
+    if size > limits.IMPORT_BYTES:
         raise TooLarge(files.TOO_LARGE, "file")
     if size < 1:
         raise Invalid("The file is empty.", "file")

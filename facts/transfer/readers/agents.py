@@ -8,6 +8,7 @@ from typing import IO
 from facts.transfer.readers import streams
 from facts.transfer.readers.items import ROW, Conversation, Damaged, Item, Options
 from memoryhub.client import transcripts
+from memoryhub.errors import Invalid
 from memoryhub.text.secrets import redact
 from sessions_app.shapes import read_message
 
@@ -24,16 +25,15 @@ def read(stream: IO[bytes], name: str, file_time: datetime, options: Options) ->
         try:
             if line is None:
                 raise transcripts.Unreadable(streams.TOO_LONG)
-            turns = reader.line(line)
-        except transcripts.Unreadable as error:
+            turns = [(turn, read_message(turn.message, "message")) for turn in reader.line(line)]
+        except (transcripts.Unreadable, Invalid) as error:
             yield Damaged(place, str(error))
             continue
-        for turn in turns:
+        for turn, message in turns:
             if held and (held.key != turn.session or weight > AT_ONCE):
                 yield held
                 held, weight = None, 0
             held = held or Conversation(place, turn.session, [], project=redact(turn.project)[0])
-            message = read_message(turn.message, "message")
             at = message.at = message.at or at
             held.messages.append(message)
             weight += ROW + len(turn.message["content"])

@@ -16,8 +16,8 @@ import zstandard
 from django.utils import timezone
 
 from facts.transfer.readers.items import Unfit
+from memoryhub import limits
 
-MOST_BYTES = 2 * 1024**3
 TOO_LARGE = "An imported file may be 2 GB at most. Split it."
 # Conversations shrink to a tenth or so. A small file may do better without doing harm.
 MOST_EXPANSION, HARMLESS_BYTES = 200, 32 * 1024**2
@@ -40,7 +40,7 @@ class File:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        if self.size > MOST_BYTES:
+        if self.size > limits.IMPORT_BYTES:
             raise Unfit(TOO_LARGE)
         with self.opener() as stored:
             plain: Any = stored
@@ -68,7 +68,7 @@ class Metered(io.RawIOBase):
 
 
 def check_expansion(packed: int, unpacked: int) -> None:
-    if unpacked > MOST_BYTES:
+    if unpacked > limits.IMPORT_BYTES:
         raise Unfit("It expands to more than 2 GB, the limit for an import. Unpack it and import it in parts.")
     if unpacked > max(HARMLESS_BYTES, MOST_EXPANSION * packed):
         raise Unfit(f"It expands to more than {MOST_EXPANSION} times its size. If you trust it, unpack it first.")

@@ -112,9 +112,10 @@ class Outline:
         self.parents, self.open = [], None
 
     def rule(self, text: str) -> None:
-        if self.open and self.open.indent < 0 and text[0] in "=-" and len(self.open.text.split()) <= 5:
-            if not self.open.text.endswith((".", "!", "?", "。")):
-                self.head(1 if text[0] == "=" else 2, self.entries.pop().text)
+        """It may underline a heading, though under a sentence it is more likely meant to separate."""
+        above = self.open.text if self.open and self.open.indent < 0 else ""
+        if text[0] in "=-" and 0 < len(above.split()) <= 5 and above[-1] not in ".!?。":
+            self.head(1 if text[0] == "=" else 2, self.entries.pop().text)
         self.parents, self.open = [], None
 
     def row(self, number: int, text: str) -> None:

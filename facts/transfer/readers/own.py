@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import IO, Any
 from uuid import UUID
 
@@ -160,10 +160,12 @@ class Reader:
         content = "" if forgotten_at else record.text("content")
         size = len(content.encode()) + sum(len(call["arguments"].encode()) for call in calls)
         require(size <= limits.MESSAGE_BYTES, f"A message may be {limits.MESSAGE_BYTES >> 20} MB at most.", "content")
+        at = record.time("at") or self.file_time
         columns = {
             "role": role,
             "speaker": "" if forgotten_at else record.name("speaker"),
-            "at": record.time("at") or self.file_time,
+            "at": at,
+            "utc_offset": (at.utcoffset() or timedelta()) // timedelta(minutes=1),
             "content": content,
             "tool_calls": [call | {"arguments": "{}"} for call in calls] if forgotten_at else calls,
             "tool_call_id": record.text("tool_call_id", 200),
