@@ -55,8 +55,11 @@ def check_server(connection: Connection) -> None:
     except Unavailable as error:
         raise MemoryHubError(f"{error} Start `memoryhub serve`, or pass --url. Nothing was changed.") from None
     except Refused as refusal:
-        is_service = refusal.field == "Memoryhub-Person"
-        trouble = "This is a service token, and a coding agent needs a personal one." if is_service else refusal
+        trouble = str(refusal)
+        if refusal.field == "Memoryhub-Person":
+            trouble = "This is a service token, and a coding agent needs a personal one."
+        elif refusal.status == 404:
+            trouble = f"There is no MemoryHub at {connection.url}. Give the server's address, without a route."
         raise MemoryHubError(f"{trouble} Nothing was changed.") from None
     if "memory_remember" not in offered:
         print("This token lacks the `write` scope: the agent will recall, but store nothing.", file=sys.stderr)

@@ -55,8 +55,9 @@ def seconds_allowed() -> float:
     return DEADLINE
 
 
-def notice(trouble: str) -> dict[str, Any]:
-    return {"systemMessage": f"MemoryHub: {trouble} Nothing is recalled meanwhile; turns are kept and sent later."}
+def notice(trouble: str, *, spooling: bool = True) -> dict[str, Any]:
+    meanwhile = "Nothing is recalled meanwhile; turns are kept and sent later." if spooling else "Memory is off."
+    return {"systemMessage": f"MemoryHub: {trouble.rstrip('.')}. {meanwhile}"}
 
 
 class Run:
@@ -79,7 +80,7 @@ class Run:
                 trouble = f"The server refused the hook. {trouble}"
             print(f"memoryhub hook: {trouble}", file=sys.stderr, flush=True)
             if self.name == START and "hookSpecificOutput" not in self.reply:
-                self.reply = notice(trouble)
+                self.reply = notice(trouble, spooling=isinstance(error, MemoryHubError))
 
     def handle(self, event: dict[str, Any]) -> None:
         self.name = string(event, "hook_event_name")

@@ -1,0 +1,1 @@
+from tests.client.site import account, away, node, server  # noqa: F401
