@@ -6,7 +6,11 @@ from memoryhub.api.health import healthz
 
 api: list[URLPattern | URLResolver] = [
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
-    path("docs", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
+    path(
+        "docs",
+        SpectacularSwaggerSplitView.as_view(url_name="schema", template_name="portal/api_docs.html"),
+        name="api-docs",
+    ),
     path("", include("memoryhub.accounts.api")),
     path("", include("memoryhub.jobs.api")),
     path("", include("memoryhub.tools.api")),
@@ -24,5 +28,5 @@ urlpatterns = [
 ]
 
 handler400 = "memoryhub.api.problems.bad_request"
-handler404 = "memoryhub.api.problems.no_route"
-handler500 = "memoryhub.api.problems.server_error"
+handler404 = "memoryhub.portal.errors.not_found"
+handler500 = "memoryhub.portal.errors.server_error"
