@@ -7,5 +7,5 @@ class FactsConfig(AppConfig):
     name = "facts"
 
     def ready(self) -> None:
-        for receivers in ("citations", "receipts", "forgetting.erase", "ingest.episodes"):
+        for receivers in ("citations", "receipts", "forgetting.erase", "forgetting.carrying", "ingest.episodes"):
             import_module(f"facts.{receivers}")

@@ -26,8 +26,9 @@ class Child:
     def _start(self) -> None:
         self._started = time.monotonic()
         self._watchdog = subprocess.Popen(["/bin/sh", "-c", WATCHDOG], stdin=subprocess.PIPE, process_group=0)
+        env = {"MALLOC_ARENA_MAX": "2", **os.environ}  # Otherwise glibc keeps each thread's peak of memory.
         self.process = subprocess.Popen(
-            self._command, stdin=subprocess.DEVNULL, process_group=self._watchdog.pid, pass_fds=self._pass_fds
+            self._command, stdin=subprocess.DEVNULL, process_group=self._watchdog.pid, pass_fds=self._pass_fds, env=env
         )
         assert self._watchdog.stdin
         os.write(self._watchdog.stdin.fileno(), b"%d\n" % self.process.pid)

@@ -15,6 +15,8 @@ from memoryhub.runtime.postgres import database_in_use
 
 NEED_NO_DATABASE = {"check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "spectacular", "startapp"}
 TAKE_THE_SCHEMA_AS_IT_IS = {"check", "dbshell", "inspectdb", "migrate", "showmigrations", "sqlmigrate"}
+TAKE_THE_SCHEMA_AS_IT_IS |= {"backup", "restore"}
+NEED_NO_DATABASE |= {"doctor"}  # It connects by itself, to report a failure as one finding among others.
 
 
 def main(arguments: list[str]) -> None:

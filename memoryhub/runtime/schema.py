@@ -7,10 +7,11 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from memoryhub.runtime import history
+from memoryhub.runtime.backups import automatic
 from memoryhub.runtime.errors import StartError
 
 OLDEST_VERSION = 15
-MIGRATION_LOCK = 0x6D656D6F72796875  # Any number that nothing else uses as an advisory lock.
 
 
 def check_server() -> None:
@@ -21,7 +22,7 @@ def check_server() -> None:
             encoding = probe.info.parameter_status("server_encoding")
     except psycopg.Error as error:
         raise StartError(
-            f"Cannot connect to PostgreSQL ({_reason(error)}): check MEMORYHUB_DATABASE_URL and that the server is up."
+            f"Cannot connect to PostgreSQL ({reason(error)}): check MEMORYHUB_DATABASE_URL and that the server is up."
         ) from None
     if version < OLDEST_VERSION:
         raise StartError(f"PostgreSQL {version} is too old: point MEMORYHUB_DATABASE_URL at {OLDEST_VERSION} or later.")
@@ -29,19 +30,34 @@ def check_server() -> None:
         raise StartError(f"The database's encoding is {encoding}: point MEMORYHUB_DATABASE_URL at one that uses UTF8.")
 
 
+def refuse_newer() -> None:
+    if unknown := history.unknown(history.applied()):
+        raise StartError(
+            f"A later version of MemoryHub has migrated this database ({unknown[0]}): run that version, or go back "
+            "with `memoryhub restore FILE --overwrite`."
+        )
+
+
+def is_behind() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
 def migrate() -> None:
     """Apply pending migrations. Safe to call from several processes and machines at once."""
-    executor = MigrationExecutor(connection)
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    refuse_newer()
+    if not is_behind():
         return
-    print("Migrating the database...", file=sys.stderr)
-    with psycopg.connect(**connection.get_connection_params(), autocommit=True) as lock:
-        lock.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+    with history.held_still():
+        if not is_behind():  # Another process did it while this one waited.
+            return
+        automatic.take()
+        print("Migrating the database...", file=sys.stderr)
         try:
             call_command("migrate", interactive=False, verbosity=0)
         except DatabaseError as error:
-            raise StartError(f"Could not migrate ({_reason(error)}): mend that in PostgreSQL and try again.") from None
+            raise StartError(f"Could not migrate ({reason(error)}): mend that in PostgreSQL and try again.") from None
 
 
-def _reason(error: Exception) -> str:
+def reason(error: Exception) -> str:
     return " ".join(str(error).partition("\n")[0].split())

@@ -1,4 +1,5 @@
 import argparse
+import gc
 from socket import socket as Socket
 from typing import Any
 
@@ -25,7 +26,10 @@ class Command(BaseCommand):
             # A query string can hold what someone searched for. Below "warning", sockets' paths are logged too.
             access_log=False,
             log_level="warning",
+            log_config=None,  # Its own handlers would print exceptions' messages, which ours leave out.
             server_header=False,
             timeout_graceful_shutdown=child.GRACE - 2,
         )
+        config.load()
+        gc.freeze()  # A full collection of all that is imported would stall a request.
         uvicorn.Server(config).run([web_socket])

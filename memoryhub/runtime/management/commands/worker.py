@@ -9,6 +9,8 @@ from django_q import cluster
 from django_q.conf import Conf
 from django_q.queues import Queue
 
+from memoryhub.providers.embedder import load_before_forking
+
 logger = logging.getLogger(__name__)
 
 
@@ -38,5 +40,6 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         cluster.Sentinel = Sentinel  # django-q2 has no setting for it.
+        load_before_forking()
         gc.freeze()  # Otherwise each fork's collector writes to, and so copies, the memory that they share.
         call_command("qcluster")
