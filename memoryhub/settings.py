@@ -9,6 +9,9 @@ from memoryhub import limits
 from memoryhub.portal.settings import *  # noqa: F403
 from memoryhub.runtime import installation
 
+# Read when NumPy is imported. A search multiplies small matrices, and OpenBLAS's threads would spin between them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 def env(name: str, default: str = "") -> str:
     return os.environ.get(f"MEMORYHUB_{name}", "").strip() or default
@@ -171,4 +174,5 @@ EMBEDDING_DOCUMENT_PREFIX = env("EMBEDDING_DOCUMENT_PREFIX")
 EMBEDDING_THRESHOLD = float(env("EMBEDDING_THRESHOLD", "0.35"))
 
 SEARCH_FUSION = env("SEARCH_FUSION", "score")
+SEARCH_FULL_SCAN = int(env("SEARCH_FULL_SCAN", "2000"))
 SEARCH_WEIGHTS: dict[str, float] = json.loads(env("SEARCH_WEIGHTS", "{}"))

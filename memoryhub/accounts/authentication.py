@@ -3,7 +3,9 @@
 import time
 from collections import Counter
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
+
+from django.db import connection
 
 from memoryhub import limits
 from memoryhub.accounts import people, tokens
@@ -19,13 +21,31 @@ def authenticate(headers: Mapping[str, str], *, needs_person: bool = True) -> Ac
     scheme, _, secret = headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not secret:
         raise Unauthenticated("Send `Bearer TOKEN`. `memoryhub token add NAME` makes a token.", "Authorization")
-    try:
-        token = Token.objects.usable().select_related("person").get(digest=tokens.digest(secret.strip()))
-    except Token.DoesNotExist:
-        raise Unauthenticated("This token is unknown, revoked or expired. Make a new one.", "Authorization") from None
+    token = usable_token(tokens.digest(secret.strip()))
     person = acted_for(token, header_text(headers, PERSON_HEADER), needs_person)
     throttle(person)
     return Actor(person, token)
+
+
+def usable_token(digest: str) -> Token:
+    sql, of_token, of_person = token_query()
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [digest])
+        row = cursor.fetchone()
+    if not row:
+        raise Unauthenticated("This token is unknown, revoked or expired. Make a new one.", "Authorization")
+    token = Token.from_db(connection.alias, of_token, row[: len(of_token)])
+    token.person = Person.from_db(connection.alias, of_person, row[len(of_token) :])
+    return token
+
+
+@cache
+def token_query() -> tuple[str, list[str], list[str]]:
+    """Compiled once: compiling it takes several times as long as running it."""
+    of_token, of_person = ([field.attname for field in model._meta.concrete_fields] for model in (Token, Person))
+    rows = Token.objects.usable().filter(digest="?").select_related("person")
+    sql, [_] = rows.query.sql_with_params()
+    return sql, of_token, of_person
 
 
 def acted_for(token: Token, name: str, needs_person: bool) -> Person:

@@ -22,7 +22,7 @@ _TERMS = "string_to_array(terms, ' ')"  # as in the index
 
 
 def gather(scan: Scan[Any], query: Query) -> Matches | None:
-    most = getattr(settings, "SEARCH_FULL_SCAN", 2000)
+    most = settings.SEARCH_FULL_SCAN
     rows = scan.read(*(f"WHERE {part} LIMIT {most + 1}" for part in scan.parts))
     if not len(rows):
         return None
