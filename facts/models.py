@@ -100,6 +100,8 @@ class Fact(Indexed, Labelled):
             models.Index(fields=["digest"], name="fact_digest"),
             models.Index(fields=["owner", "kind", "-created_at"], name="fact_by_kind"),
             models.Index(fields=["owner", "-created_at"], name="fact_newest"),
+            models.Index(fields=["-created_at", "-id"], name="fact_recent"),
+            models.Index(fields=["owner", "status"], condition=~Q(status="active"), name="fact_not_active"),
             GinIndex(fields=["circles"], name="fact_circles", fastupdate=False),
         ]
 

@@ -5,10 +5,25 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import QuerySet
 
 from facts.models import Fact
 from memoryhub.search.models import INDEX_COLUMNS
+
+# Both give the nearest version first. UNION drops what was seen already, so a cycle ends the walk.
+OLDER = """
+    WITH RECURSIVE older(id) AS (
+        SELECT id FROM facts_fact WHERE superseded_by_id = ANY(%s::uuid[])
+        UNION SELECT fact.id FROM facts_fact fact JOIN older ON fact.superseded_by_id = older.id
+    ) SELECT id FROM older
+"""
+NEWER = """
+    WITH RECURSIVE newer(id, next) AS (
+        SELECT id, superseded_by_id FROM facts_fact WHERE id = ANY(%s::uuid[])
+        UNION SELECT fact.id, fact.superseded_by_id FROM facts_fact fact JOIN newer ON fact.id = newer.next
+    ) SELECT id FROM newer
+"""
 
 
 def all_facts() -> QuerySet[Fact]:
@@ -44,26 +59,24 @@ def link(old: Fact, new: Fact | None, since: datetime | None) -> None:
 
 def before(facts: Iterable[Fact]) -> list[Fact]:
     """Every version that these superseded, directly or not, whoever may read it. Nearest first."""
-    found: dict[UUID, Fact] = {}
-    ids = [fact.pk for fact in facts]
-    while ids:
-        step = {fact.pk: fact for fact in all_facts().filter(superseded_by__in=ids) if fact.pk not in found}
-        found |= step
-        ids = list(step)
-    return list(found.values())
+    ids = walk(OLDER, [fact.pk for fact in facts])
+    found = all_facts().in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
 
 
 def newest(fact: Fact) -> Fact:
-    seen = {fact.pk}
-    while fact.superseded_by_id and fact.superseded_by_id not in seen:
-        seen.add(fact.superseded_by_id)
-        fact = all_facts().get(pk=fact.superseded_by_id)
-    return fact
+    return all_facts().get(pk=walk(NEWER, [fact.pk])[-1]) if fact.superseded_by_id else fact
+
+
+def walk(statement: str, start: list[UUID]) -> list[UUID]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, [start])
+        return [pk for (pk,) in cursor.fetchall()]
 
 
 def family(fact: Fact) -> list[UUID]:
     head = newest(fact)
-    return [version.pk for version in [head, *before([head])]]
+    return [head.pk, *walk(OLDER, [head.pk])]
 
 
 def close_gaps(going: Collection[Fact]) -> dict[str, list[str | None]]:

@@ -306,6 +306,18 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="fact",
+            index=models.Index(fields=["-created_at", "-id"], name="fact_recent"),
+        ),
+        migrations.AddIndex(
+            model_name="fact",
+            index=models.Index(
+                condition=models.Q(("status", "active"), _negated=True),
+                fields=["owner", "status"],
+                name="fact_not_active",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="fact",
             index=django.contrib.postgres.indexes.GinIndex(fastupdate=False, fields=["circles"], name="fact_circles"),
         ),
         migrations.AddIndex(

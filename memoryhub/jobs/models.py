@@ -73,6 +73,7 @@ class Job(models.Model):
             models.Index(fields=["slow", "due_at"], condition=Q(state__in=UNFINISHED), name="job_due"),
             models.Index(fields=["kind", "subject"], condition=Q(state=State.FAILED), name="job_failed"),
             models.Index(fields=["owner", "state"], name="job_owner_state"),
+            models.Index(fields=["owner", "-created_at"], name="job_newest"),
         ]
 
     @property

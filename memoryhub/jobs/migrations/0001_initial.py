@@ -61,6 +61,7 @@ class Migration(migrations.Migration):
                         condition=models.Q(("state", "failed")), fields=["kind", "subject"], name="job_failed"
                     ),
                     models.Index(fields=["owner", "state"], name="job_owner_state"),
+                    models.Index(fields=["owner", "-created_at"], name="job_newest"),
                 ],
                 "constraints": [
                     models.UniqueConstraint(
