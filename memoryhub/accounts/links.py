@@ -107,6 +107,10 @@ def newest_entry(**which: Any) -> int:
     return AuditEntry.objects.filter(**which).order_by("-pk").values_list("pk", flat=True).first() or 0
 
 
+def absolute(link: str, server_url: str) -> str:
+    return link if settings.PUBLIC_URL else server_url.rstrip("/") + link
+
+
 def signed(page: str, value: Any) -> str:
     # A terminal or a chat leaves a final "-" or "_" out of a link, so the code is not the last part of the path.
     return settings.PUBLIC_URL + reverse(page, args=[signing.dumps(value, salt=page)])

@@ -45,6 +45,9 @@ WORDS = {
     "circle.leave": "Removed you from {circle}",
     "circle.nest": "Let {circle}’s members read {contains}",
     "circle.unnest": "Stopped {circle}’s members reading {contains}",
+    "person.export": "Exported your memory",
+    "person.import": "Imported a file",
+    "import.learn": "Asked for facts to be learnt from imported sessions",
     "backup.restore": "Restored a backup",
 }
 

@@ -17,6 +17,7 @@ from memoryhub.portal.forms import Form
 from memoryhub.portal.pages import page
 
 OWED_A_TOKEN = "owed_a_token"
+ASKS = "Run this where the agent runs. It asks for the token above."
 SCOPES = {
     Scope.READ: "Read: search and recall",
     Scope.WRITE: "Write: remember facts and store sessions",
@@ -59,15 +60,15 @@ def instructions(request: HttpRequest, secret: str) -> HttpResponse:
     environment = f"export MEMORYHUB_URL={shlex.quote(url)}\nexport MEMORYHUB_TOKEN={secret}"
     server = {"type": "http", "url": f"{url}/mcp", "headers": {"Authorization": f"Bearer {secret}"}}
     remember = (
-        f"curl {shlex.quote(url)}/api/v1/tools/memory_remember \\\n"
-        f"  -H 'Authorization: Bearer {secret}' \\\n"
+        'curl "$MEMORYHUB_URL/api/v1/tools/memory_remember" \\\n'
+        '  -H "Authorization: Bearer $MEMORYHUB_TOKEN" \\\n'
         "  -H 'Content-Type: application/json' \\\n"
         """  -d '{"content": "I prefer short answers.", "kind": "preference"}'"""
     )
     snippets = {
-        "Claude Code": f"{environment}\nmemoryhub connect claude-code",
-        "Codex": f"{environment}\nmemoryhub connect codex",
-        "Any MCP client": json.dumps({"mcpServers": {"memoryhub": server}}, indent=2),
-        "Your own code": remember,
+        "Claude Code": (ASKS, f"memoryhub connect claude-code --url {shlex.quote(url)}"),
+        "Codex": (ASKS, f"memoryhub connect codex --url {shlex.quote(url)}"),
+        "Any MCP client": ("Add this to its settings.", json.dumps({"mcpServers": {"memoryhub": server}}, indent=2)),
+        "Your own code": ("The Python client and the hooks read the same two variables.", f"{environment}\n{remember}"),
     }
     return render(request, "portal/connected.html", {"secret": secret, "snippets": snippets.items()})

@@ -23,6 +23,7 @@ NAMES = {
     "compact": "Compact a session",
     "profile": "Condense your profile",
     "import": "Import a file",
+    "learn": "Queue imported sessions for learning",
 }
 TABS = {"": ("All", State.values), "unfinished": ("In progress", UNFINISHED), "failed": ("Failed", [State.FAILED])}
 # For a key of a job's result: what is counted, and what became of it.
@@ -34,6 +35,8 @@ COUNTS = {
     "facts": ("fact", "stored"),
     "sessions": ("session", "stored"),
     "messages": ("message", "stored"),
+    "known": ("item", "already here"),
+    "damaged": ("damaged record", "skipped"),
     "lines": ("line", "written"),
     "through_seq": ("message", "summarised"),
     "rescued": ("message", "queued for learning"),

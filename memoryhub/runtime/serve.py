@@ -9,6 +9,7 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection, HTTPException
@@ -25,14 +26,22 @@ DESCRIPTION = "Run MemoryHub: its database, migrations, web server and workers."
 
 def main(arguments: list[str]) -> NoReturn:
     parser = argparse.ArgumentParser(prog="memoryhub serve", description=DESCRIPTION)
-    listener.add_arguments(parser)
+    add_arguments(parser)
     options = parser.parse_args(arguments)
-    serve(options.host, options.port)
+    serve(options.host, options.port, options.demo)
 
 
-def serve(host: str, port: int) -> NoReturn:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    listener.add_arguments(parser)
+    parser.add_argument("--demo", action="store_true", help="load a small made-up team, to look around")
+
+
+def serve(host: str, port: int, demo: bool = False) -> NoReturn:
     signals.exit_on(signal.SIGINT, status=0)
     os.environ["MEMORYHUB_HOST"] = host
+    if demo and not os.environ.get("MEMORYHUB_HOME"):
+        # Made-up people must not end up in the installation that a plain `serve` will start later.
+        os.environ["MEMORYHUB_HOME"] = f"{installation.home()}-demo"
     children: list[Child] = []
     with ExitStack() as stack:
         _claim_home(stack)
@@ -40,12 +49,13 @@ def serve(host: str, port: int) -> NoReturn:
         web_socket = stack.enter_context(listener.bind(host, port))
         database = stack.enter_context(database_in_use())
         stack.callback(child.stop, children)
-        _prepare()
+        url = _url(web_socket)
+        welcome = _prepare(url, demo)
         listener.listen(web_socket)
         web = Child("web", f"--socket={web_socket.fileno()}", pass_fds=[web_socket.fileno()])
         children += [web, Child("worker")]
         _wait_until_healthy(web, web_socket)
-        _announce(web_socket)
+        print(f"MemoryHub is ready at {url}\n{welcome}", end="", flush=True)
         _supervise(database, children)
 
 
@@ -57,13 +67,18 @@ def _claim_home(stack: ExitStack) -> None:
         raise StartError(f"MemoryHub is already serving {home}: stop it first, or change MEMORYHUB_HOME.") from None
 
 
-def _prepare() -> None:
-    step = Child("prepare")
-    try:
-        if step.process.wait():
-            sys.exit(1)  # It has said why.
-    finally:
-        child.stop([step])
+def _prepare(url: str, demo: bool) -> str:
+    """Returns how to get in, which is held back until the server answers."""
+    with tempfile.TemporaryFile("w+", dir=installation.home()) as welcome:
+        options = [f"--url={url}", f"--welcome={welcome.fileno()}", *["--demo"] * demo]
+        step = Child("prepare", *options, pass_fds=[welcome.fileno()])
+        try:
+            if step.process.wait():
+                sys.exit(1)  # It has said why.
+        finally:
+            child.stop([step])
+        welcome.seek(0)
+        return welcome.read()
 
 
 def _wait_until_healthy(web: Child, web_socket: socket.socket) -> None:
@@ -77,11 +92,9 @@ def _wait_until_healthy(web: Child, web_socket: socket.socket) -> None:
     raise StartError("The web server stopped as it was starting: see the error above.")
 
 
-def _announce(web_socket: socket.socket) -> None:
-    """Everything is up and migrated: tell the person who started it where to go."""
+def _url(web_socket: socket.socket) -> str:
     host, port = listener.local_address(web_socket)
-    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    print(f"MemoryHub is ready at {url}", flush=True)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _supervise(database: PrivateServer | None, children: list[Child]) -> NoReturn:

@@ -1,8 +1,6 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-
 from memoryhub.accounts import links, people
 from memoryhub.accounts.actor import Operator
 from memoryhub.commands import ProductCommand
@@ -19,4 +17,4 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, person: str, url: str, **options: Any) -> None:
         link = links.reset(Operator(), people.named(person))
-        self.stdout.write(link if settings.PUBLIC_URL else url.rstrip("/") + link)
+        self.stdout.write(links.absolute(link, url))

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from memoryhub.runtime import listener, serve
+from memoryhub.runtime import serve
 
 
 class Command(BaseCommand):
@@ -11,7 +11,7 @@ class Command(BaseCommand):
     help = serve.DESCRIPTION
 
     def add_arguments(self, parser: CommandParser) -> None:
-        listener.add_arguments(parser)
+        serve.add_arguments(parser)
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        serve.serve(host, port)
+    def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
+        serve.serve(host, port, demo)
