@@ -5,24 +5,33 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from django.db import OperationalError, connection
 from django.dispatch import receiver
 from django.utils import timezone
+from psycopg.errors import DiskFull
 
 from facts.models import Receipt
 from memoryhub.accounts.actor import Actor
 from memoryhub.errors import NotFound
 from memoryhub.jobs.chores import housekeeping
+from memoryhub.runtime import disk
 
 WITHOUT_SESSION = timedelta(hours=1)
 KEEP = timedelta(days=90)
 
 
 def leave(actor: Actor, via: str, ids: Iterable[UUID]) -> None:
-    if actor.token:
-        shown = list(dict.fromkeys(ids))
+    """On a full disk, reads go on without receipts."""
+    if not actor.token or disk.is_full():
+        return
+    shown = list(dict.fromkeys(ids))
+    try:
         Receipt.objects.create(
             person=actor.person, token=actor.token, session_id=actor.session_id, via=via, fact_ids=shown
         )
+    except OperationalError as error:
+        if connection.in_atomic_block or not isinstance(error.__cause__, DiskFull):
+            raise
 
 
 def require_shown(actor: Actor, ids: Collection[UUID]) -> None:

@@ -38,3 +38,10 @@ class TooLarge(Problem):
 
 class TooFast(Problem):
     status = 429
+
+
+class DiskFull(Problem):
+    status = 507
+
+    def __init__(self) -> None:
+        super().__init__("The database's disk is full, so nothing was written. Free some space and send it again.")

@@ -8,6 +8,7 @@ from uuid import UUID
 from memoryhub.accounts import nesting
 from memoryhub.accounts.models import Person, Scope, Token
 from memoryhub.errors import Forbidden
+from memoryhub.runtime import disk
 
 if TYPE_CHECKING:
     from memoryhub.accounts.labels import Label
@@ -51,6 +52,8 @@ class Actor:
     def require(self, scope: Scope) -> None:
         if not self.has(scope):
             raise Forbidden(f"This token lacks the `{scope}` scope. Make one with `--scope {scope}`.", "Authorization")
+        if scope == Scope.WRITE:
+            disk.require_room()
 
     def require_privacy(self) -> None:
         if self.room:

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from psycopg.errors import DiskFull
+from psycopg import errors
 from rest_framework.exceptions import APIException, ValidationError
 
-from memoryhub.errors import Problem
+from memoryhub.errors import DiskFull, Problem
 
 CONTENT_TYPE = "application/problem+json"
 MOST_ERRORS = 20
@@ -31,8 +31,8 @@ def describe(error: Exception) -> dict[str, Any] | None:
         return document(400, found[0]["detail"], found[0]["field"]) | {"errors": found[:MOST_ERRORS]}
     if isinstance(error, APIException):
         return document(error.status_code, str(error.detail))
-    if isinstance(error.__cause__, DiskFull):
-        return document(507, "The database's disk is full, so nothing was written. Free some space and send it again.")
+    if isinstance(error.__cause__, errors.DiskFull):
+        return describe(DiskFull())
     if isinstance(error, OperationalError | InterfaceError):
         return document(503, "The database could not take this request. Send it again in a moment.")
     return None

@@ -10,6 +10,7 @@ from django_q.brokers.orm import ORM
 from django_q.signing import SignedPackage
 
 from memoryhub.jobs.models import Job
+from memoryhub.runtime import disk
 
 
 class JobBroker(ORM):  # type: ignore[misc]
@@ -18,7 +19,7 @@ class JobBroker(ORM):  # type: ignore[misc]
     def dequeue(self) -> list[tuple[Any, str]] | None:
         try:
             scheduled: list[tuple[Any, str]] | None = super().dequeue()  # sleeps for one poll if there is none
-            return scheduled or ([(None, wake_up())] if Job.objects.due().exists() else None)
+            return scheduled or ([(None, wake_up())] if Job.objects.due().exists() and not disk.is_full() else None)
         except DatabaseError:
             connection.close()
             time.sleep(1)

@@ -20,6 +20,7 @@ from memoryhub.jobs.models import ClaimLost, Job, NotYet, State
 from memoryhub.jobs.registry import kinds
 from memoryhub.live.events import JOBS, announce
 from memoryhub.providers.errors import ProviderDown, ProviderError
+from memoryhub.runtime import disk
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ def work() -> None:
     """The one django-q2 task. It carries no arguments and raises nothing, so django-q2 stores nothing."""
     end = time.monotonic() + SHIFT_SECONDS
     try:
-        while time.monotonic() < end and run_next():
+        while time.monotonic() < end and not disk.is_full() and run_next():
             pass
     except DatabaseError:
         logger.exception("A worker lost the database. Its job resumes when the lease ends.")
