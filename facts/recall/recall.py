@@ -26,7 +26,7 @@ class Recalled:
 
 
 def recall(actor: Actor, query: str, *, project: str = "", budget_tokens: int = TOKENS, limit: int = LIMIT) -> Recalled:
-    project = project or actor.session_project
+    project = actor.fixed_project or project or actor.session_project
     frozen = snapshot.current(actor, project)
     summaries = Summary.objects.filter(session=actor.session_id).order_by("-epoch")
     compacted = summaries.values_list("through_seq", flat=True).first() if actor.session_id else None

@@ -70,6 +70,17 @@ def is_our_hook(hook: Any) -> bool:
     return isinstance(hook, dict) and bool(OUR_HOOK.fullmatch(str(hook.get("command"))))
 
 
+def is_our_server(entry: Any) -> bool:
+    """Options may have been added to it."""
+    arguments = entry.get("args") if isinstance(entry, dict) else None
+    return isinstance(arguments, list) and arguments[: len(COMMAND)] == [*COMMAND[1:], "mcp"]
+
+
+def holds_ours(value: Any) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return is_our_hook(value) or is_our_server(value) or any(map(holds_ours, inner))
+
+
 def server_under(key: str, **fields: str) -> Edit:
     def edit(settings: Settings, adding: bool) -> None:
         servers = section(settings, key, {})
@@ -77,7 +88,7 @@ def server_under(key: str, **fields: str) -> Edit:
         if NAME not in servers:
             if adding:
                 servers[NAME] = fields | entry
-        elif list(section(servers, NAME, {}).get("args", []))[: len(entry["args"])] != entry["args"]:
+        elif not is_our_server(servers[NAME]):
             if adding:
                 raise Misshapen(f"it has another MCP server named {NAME}, which needs a new name")
         elif not adding:

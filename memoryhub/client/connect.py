@@ -8,7 +8,7 @@ import sys
 from memoryhub.client import agents, files, spool, wire
 from memoryhub.client.connection import DEFAULT_URL, Connection, saved_at
 from memoryhub.client.errors import MemoryHubError, Refused, Unavailable
-from memoryhub.client.settings_file import Change, holds_ours
+from memoryhub.client.settings_file import Change, is_connected
 
 AGENTS = {"claude-code": "Claude Code", "codex": "Codex"}
 NEXT = {
@@ -77,7 +77,7 @@ def undo(agent: str) -> None:
     for change in [Change(path, edit, False) for path, edit in agents.files_of(agent).items()]:
         print(f"{'Took MemoryHub out of' if change.apply() else 'Nothing to take out of'} {change.path}")
     paths = [path for other in AGENTS for path in agents.files_of(other)]
-    if not any(path.exists() and holds_ours(path.read_bytes()) for path in paths) and saved_at().exists():
+    if not any(map(is_connected, paths)) and saved_at().exists():
         saved_at().unlink()
         print("Removed the saved token. It stays valid until it is revoked.")
     if spool.listed("waiting"):

@@ -15,7 +15,7 @@ THEIRS = {
     },
     "codex": {
         ".codex/hooks.json": SETTINGS,
-        ".codex/config.toml": '# Mine\nmodel = "o9"  # the best\n\n[mcp_servers.other]\ncommand = "x"\n\n[tui]\nx = 1\n',
+        ".codex/config.toml": '# Mine\nmodel = "o9"  # the best\n\n[mcp_servers.other]\ncommand = "x"\n\n[ui]\nx = 1\n',
     },
 }
 both = pytest.mark.parametrize("agent", THEIRS)
