@@ -18,7 +18,7 @@ def conditions(rows: QuerySet[Any]) -> list[str]:
 
     A filter that starts "mine or shared with me" gives one for each: only apart can an index answer the first alone.
     """
-    if len(rows.query.alias_map) > 1 or rows.query.is_sliced or rows.query.combinator:
+    if rows.query.count_active_tables() > 1 or rows.query.is_sliced or rows.query.combinator:
         rows = rows.model._base_manager.filter(pk__in=rows.values("pk"))
     first, *rest = rows.query.where.children or [WhereNode()]
     either = first.children if isinstance(first, WhereNode) and first.connector == OR and not first.negated else [first]
