@@ -6,6 +6,7 @@ urlpatterns = [
     path("", profile.home, name="profile"),
     path("memories", memories.memories, name="memories"),
     path("memories/add", writing.add, name="add-fact"),
+    path("memories/readers", writing.would_read, name="readers"),
     path("memories/forget", forgetting.forget_facts, name="forget"),
     path("memories/<uuid:id>", fact.fact, name="fact"),
     path("memories/<uuid:id>/edit", writing.edit, name="edit-fact"),

@@ -4,14 +4,16 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from facts import editing, reading, remembering
 from facts.models import Fact, Status
 from facts.pages.finding import cards, viewable
 from facts.pages.forms import Audience, NewFact, Statement
+from facts.pages.readers import readers
 from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.labels import Label, circles_named
 from memoryhub.errors import Forbidden, Invalid
 from memoryhub.portal.pages import action, page
 
@@ -69,6 +71,17 @@ def share(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
             messages.success(request, "Shared. See below who can read it." if shared.circles else "It is private.")
             return redirect("fact", id)
     return form.render_page(request, "facts/share.html", card=card, has_left=label.circles - actor.direct_circles)
+
+
+@page
+def would_read(request: HttpRequest, actor: Actor) -> HttpResponse:
+    """The share form asks this at each change, so that its owner sees who gains access before they save."""
+    form = Audience(request.GET, actor)
+    if not form.is_valid():
+        return HttpResponse(status=400)
+    names, rank, classes = (form.cleaned_data[field] for field in ("circles", "rank", "classes"))
+    found = readers(Label.of(circles_named(actor, names), rank, classes), actor.person.pk)
+    return render(request, "facts/readers.html", {"owner": actor.person, "circles": names, "readers": found})
 
 
 @action

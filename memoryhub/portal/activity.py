@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.module_loading import import_string
 
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.models import AuditEntry
@@ -54,9 +55,15 @@ WORDS = {
 
 @page
 def activity(request: HttpRequest, actor: Actor) -> HttpResponse:
-    entries = paged(request, actor.person.activity.select_related("actor", "token").order_by("-pk"))
-    rows = [(entry, in_words(entry), fact_in(entry)) for entry in entries.rows]
-    return render(request, "portal/activity.html", {"page": entries, "rows": rows})
+    entries = actor.person.activity.select_related("actor", "token").order_by("-pk")
+    # An agent's day of remembering must not bury the one line that says an admin read something.
+    by_others = request.GET.get("by") == "others"
+    found = paged(request, entries.exclude(actor=actor.person) if by_others else entries)
+    about = {entry: fact_in(entry) for entry in found.rows}
+    facts = import_string("facts.pages.finding.by_ids")(actor, list(filter(None, about.values())))
+    rows = [(entry, in_words(entry), facts.get(fact_id)) for entry, fact_id in about.items()]
+    context = {"page": found, "rows": rows, "tab": "others" if by_others else "activity"}
+    return render(request, "portal/activity.html", context)
 
 
 def in_words(entry: AuditEntry) -> str:
@@ -69,4 +76,4 @@ def fact_in(entry: AuditEntry) -> str | None:
     if not entry.action.startswith("fact."):
         return None
     ids = [*entry.details.get("created", []), *entry.details.get("reinforced", [])]
-    return entry.details.get("version") or entry.details.get("fact") or (ids[0] if len(ids) == 1 else None)
+    return entry.details.get("version") or entry.details.get("fact") or next(iter(ids), None)
