@@ -1,8 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import Func, IntegerField, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.text import Truncator
@@ -11,6 +10,7 @@ from facts import versions
 from facts.admin import actions
 from facts.admin.masking import SHARED, is_shared, masked
 from facts.models import Fact, Status
+from memoryhub.accounts.labels import circle_names
 from memoryhub.accounts.models import Circle
 from memoryhub.moderation.pages import Pages
 
@@ -55,9 +55,14 @@ class FactPages(Pages):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Fact]:
-        circles = Circle.objects.filter(pk=Func(OuterRef("circles"), function="ANY", output_field=IntegerField()))
-        facts = versions.all_facts().filter(forgetting=None).select_related("owner")
-        return facts.annotate(circle_names=ArraySubquery(circles.order_by("name").values("name")))
+        return versions.all_facts().filter(forgetting=None).select_related("owner").order_by(*self.ordering)
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        page = super().get_changelist_instance(request)
+        names = circle_names(page.result_list)
+        for fact in page.result_list:
+            fact.circle_names = names
+        return page
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         if not (words := search_term.split()):
@@ -86,7 +91,8 @@ class FactPages(Pages):
         return masked(fact, fact.project)
 
     def audience(self, fact: Any) -> str:
-        return ", ".join(fact.circle_names) or ("A deleted circle" if fact.circles else "Its owner")
+        names = fact.circle_names if hasattr(fact, "circle_names") else circle_names([fact])
+        return ", ".join(names.get(pk, "a deleted circle") for pk in fact.circles) or "Its owner"
 
     def state(self, fact: Fact) -> str:
         expired = fact.valid_until and fact.valid_until <= timezone.now()

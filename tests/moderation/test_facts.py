@@ -62,7 +62,7 @@ def hidden(request, alice):
     fact = alice.remember(**PRIVATE)
     Fact.objects.filter(pk=fact).update(subject="bilby")
     if request.param == "draft":
-        Fact.objects.update(status="draft", circles=list(alice.actor.direct_circles))
+        Fact.objects.filter(pk=fact).update(status="draft", circles=list(alice.actor.direct_circles))
     if request.param == "older version":
         newer = alice.remember("I have a locker", supersedes=[fact])
         Fact.objects.filter(pk=newer).update(circles=list(alice.actor.direct_circles))
@@ -121,7 +121,7 @@ def test_only_the_offered_filters_work(admin, address):
 
 @pytest.mark.parametrize("order", ["1", "-1"])
 def test_the_list_cannot_be_sorted_by_private_text(admin, alice, order):
-    ids = [alice.remember(text) for text in ("Mangoes are ripe", "Zebras graze", "Apples are sour")]
+    ids = [alice.remember(f"{letter} is a letter") for letter in "ABCDEFGH"]
     page = admin.read(f"{FACTS}/?o={order}")
     assert sorted(ids, key=page.index) == ids[::-1]
 

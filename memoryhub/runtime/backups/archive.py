@@ -72,6 +72,7 @@ def copy_out(archive: ZipFile) -> Manifest:
 
 def copy_in(archive: ZipFile, manifest: Manifest) -> None:
     with connection.cursor() as cursor, connection.wrap_database_errors:
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         for table in manifest.columns:
             with archive.open(table) as member, cursor.copy(copying(table, manifest, "FROM STDIN")) as rows:
                 while block := member.read(BLOCK):
@@ -88,7 +89,8 @@ def last_ids() -> dict[str, int]:
     with connection.cursor() as cursor:
         for table in history.tables():
             cursor.execute(LAST_ID, [table])
-            found |= {table: last for (last,) in cursor.fetchall() if last}
+            if (row := cursor.fetchone()) and row[0]:
+                found[table] = row[0]
     return found
 
 

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -23,7 +24,8 @@ def folder() -> Path:
 def take() -> None:
     if installation.external_database_url() or not history.applied():
         return
-    folder().mkdir(mode=0o700, exist_ok=True)
+    with suppress(OSError):  # Writing the file will then say what is wrong.
+        folder().mkdir(mode=0o700, exist_ok=True)
     path = folder() / f"{PREFIX}{timezone.now():%Y%m%d-%H%M%S}.zip"
     print(f"Backing up to {path}...", file=sys.stderr)
     try:
