@@ -130,8 +130,9 @@ class Run:
         asked = {"query": prompt[: limits.MESSAGE_BYTES // 4], "budget_tokens": TURN_TOKENS}
         recalled = wire.call(self.connection, "POST", "recall", asked, session=self.session, project=state["project"])
         snapshot = digest(recalled["snapshot"])
+        offered = wire.call(self.connection, "GET", "tools") if self.name == START else {}
         blocks = [
-            wire.call(self.connection, "GET", "tools")["guidance"] if self.name == START else "",
+            offered.get("guidance", ""),
             recalled["snapshot"] if snapshot != state.get("snapshot") else "",
             recalled["text"],
         ]
@@ -139,6 +140,8 @@ class Run:
             blocks[1], snapshot = "", ""
         text = "\n\n".join(filter(None, blocks))
         self.reply = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}} if text else {}
+        if offered and not any(tool["name"] == "memory_remember" for tool in offered["mcp"]):
+            self.reply["systemMessage"] = "MemoryHub: This token lacks the `write` scope, so turns wait unsent."
         if snapshot != state.get("snapshot"):
             with self.spool.changing() as current:
                 current["snapshot"] = snapshot

@@ -18,6 +18,8 @@ from memoryhub.client import files, presence, projects
 from memoryhub.client.errors import MemoryHubError
 from memoryhub.client.hub import MemoryHub
 
+OFFER_SECONDS = 4  # well inside the time that an agent gives an MCP server to start
+
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser("memoryhub mcp", description="Serve MemoryHub's tools over MCP on stdio.")
@@ -31,11 +33,12 @@ def main(arguments: list[str]) -> None:
         sys.exit(str(error))
 
 
-def offer(hub: MemoryHub) -> dict[str, Any]:
+def offer() -> dict[str, Any]:
     """The tools and the guidance. An agent asks once, so if the server is away it is given the last that were seen."""
     kept = files.folder() / "tools.json"
     try:
-        listed = hub.request("GET", "tools")
+        with MemoryHub(timeout=OFFER_SECONDS, retries=0) as hub:
+            listed = hub.request("GET", "tools")
     except MemoryHubError as error:
         return files.load(kept) or {"trouble": str(error)}
     offered = {"tools": listed["mcp"], "guidance": listed["guidance"]}
@@ -47,7 +50,7 @@ def offer(hub: MemoryHub) -> dict[str, Any]:
 class Forwarder:
     def __init__(self, hub: MemoryHub, project: str) -> None:
         self.hub, self.project = hub, project
-        self.offered = offer(hub)
+        self.offered = offer()
 
     async def serve(self) -> None:
         server: Server[Any] = Server(
@@ -62,7 +65,7 @@ class Forwarder:
 
     async def list_tools(self, context: Any, params: Any) -> types.ListToolsResult:
         if "trouble" in self.offered:
-            self.offered = await anyio.to_thread.run_sync(offer, self.hub)
+            self.offered = await anyio.to_thread.run_sync(offer)
         if "trouble" in self.offered:
             raise MCPError(types.INTERNAL_ERROR, self.offered["trouble"])
         return types.ListToolsResult(tools=list(map(types.Tool.model_validate, self.offered["tools"])))

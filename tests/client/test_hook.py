@@ -92,7 +92,7 @@ def test_waiting_turns_are_private_and_go_with_any_hook_of_the_same_token(accoun
     first.prompt("The launch is codenamed heron")
     assert any(b"heron" in path.read_bytes() for path in kept(tmp_path))
     assert not any(path.stat().st_mode & 0o077 for path in [*kept(tmp_path), tmp_path / "home/.memoryhub"])
-    Codex(env | {"MEMORYHUB_TOKEN": account.read_token}, tmp_path).start()
+    assert "`write`" in Codex(env | {"MEMORYHUB_TOKEN": account.read_token}, tmp_path).start()["systemMessage"]
     assert any(b"heron" in path.read_bytes() for path in kept(tmp_path))
     Codex(env, tmp_path).start()
     assert account.conversation(first.session) == first.conversation
