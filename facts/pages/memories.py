@@ -19,7 +19,9 @@ from memoryhub.portal.pages import page
 from memoryhub.search import engine
 
 PRIVATE = "private"
-SUGGEST_FROM = 300  # the newest facts; reading every tag would take as long as reading every fact
+# No index serves these two, so they read only so many of the newest facts.
+SUGGEST_FROM = 300
+SCAN_FOR_FRAGMENTS = 1_000
 
 
 class Filters(Form):
@@ -62,7 +64,15 @@ def find(request: HttpRequest, actor: Actor, asked: dict[str, Any]) -> dict[str,
         return context | {"page": found, "cards": cards(actor, found.rows)}
     results = engine.search(facts, asked["q"], limit=paging.SIZE, zone=actor.person.zone)
     matches = [hit.row for hit in results.hits if is_match(hit)]
+    if room := paging.SIZE - len(matches):
+        matches += holding(facts, asked["q"]).exclude(pk__in=[fact.pk for fact in matches])[:room]
     return context | {"cards": cards(actor, matches), "degraded": results.degraded}
+
+
+def holding(facts: FactQuerySet, typed: str) -> FactQuerySet:
+    """Search takes "port" for a whole word, but someone who is still typing may mean "Porto"."""
+    newest = facts.order_by("-created_at").values("pk")[:SCAN_FOR_FRAGMENTS]
+    return facts.filter(pk__in=newest, content__icontains=typed).order_by("-created_at")
 
 
 def is_match(hit: engine.Hit[Fact]) -> bool:

@@ -14,10 +14,11 @@ from facts.pages.forms import Audience, NewFact, Statement
 from facts.pages.readers import readers
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.labels import Label, circles_named
-from memoryhub.errors import Forbidden, Invalid
+from memoryhub.errors import Conflict, Forbidden, Invalid
 from memoryhub.portal.pages import action, page
 
 HELD = "It reads like an order to an agent, so it waits as a draft until you approve it."
+OVERTAKEN = "This version has been replaced or has expired, so it cannot be edited."
 STATUS_NEWS = {
     "active": "It is live. Agents can now recall it.",
     "deprecated": "Deprecated. Agents are no longer given it.",
@@ -42,11 +43,15 @@ def add(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @page
 def edit(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    fact = editing.writable(actor, Fact.objects.visible_to(actor).current(), id)
+    fact = editing.writable(actor, viewable(actor), id)
     shown = {name: getattr(fact, name) for name in ("content", *editing.DETAILS)}
     if fact.valid_until:  # as the field shows it, or it would always count as changed
         shown["valid_until"] = timezone.localtime(fact.valid_until).replace(second=0, microsecond=0)
     form = Statement.posted(request, initial=shown)
+    if not Fact.objects.current().filter(pk=id).exists():
+        if not form.is_bound:
+            raise Conflict(OVERTAKEN)
+        form.add_error(None, f"{OVERTAKEN} Your words are below, to copy.")
     if form.is_valid():
         with form.refusals():
             saved = editing.edit(actor, id, **{name: form.cleaned_data[name] for name in form.changed_data})
