@@ -5,6 +5,7 @@ from typing import TypeVar
 from django.conf import settings
 from django.db import connections
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Length
 
 from memoryhub.providers.embedder import get_embedder
 from memoryhub.providers.errors import ProviderDown, ProviderError
@@ -52,6 +53,15 @@ def stale(rows: QuerySet[M]) -> QuerySet[M]:
     current = get_embedder().model_id
     other_terms = Q(terms_version__lt=terms.VERSION) | Q(terms_version__gt=terms.VERSION)
     return rows.filter(Q(vector_model__lt=current) | Q(vector_model__gt=current) | Q(other_terms, vector_model=current))
+
+
+def mark_resized(rows: QuerySet[M]) -> int:
+    """A server can swap its model and keep the name. Rows whose vectors have another size than it gives are stale."""
+    embedded = rows.filter(vector_model=get_embedder().model_id, sketch__isnull=False)
+    if not embedded.exists():
+        return 0
+    [probe] = embed(["hello"], settings.EMBEDDING_DOCUMENT_PREFIX, JOB_PATIENCE_SECONDS)
+    return embedded.alias(bits=Length("sketch")).exclude(bits=len(probe.sketch_literal())).update(vector_model=0)
 
 
 def refresh(rows: QuerySet[M], limit: int) -> int:

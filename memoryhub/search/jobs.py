@@ -3,13 +3,14 @@
 from typing import Any
 
 from django.apps import apps
+from django.conf import settings
 from django.dispatch import receiver
 
 from memoryhub.jobs.chores import worker_started
 from memoryhub.jobs.models import Job
 from memoryhub.jobs.queue import enqueue
 from memoryhub.jobs.registry import handler
-from memoryhub.search.indexing import refresh, stale
+from memoryhub.search.indexing import mark_resized, refresh, stale
 from memoryhub.search.models import Indexed
 
 SLICE = 256
@@ -37,6 +38,14 @@ def find_stale(job: Job) -> None:
             enqueue("reembed", owner_id, owner_id)
 
 
+@handler("find_resized", slow=True, lease_seconds=300)
+def find_resized(job: Job) -> None:
+    if sum(mark_resized(model._base_manager.all()) for model in indexed_models()):
+        enqueue("find_stale", "", None)
+
+
 @receiver(worker_started)
 def look_for_stale_rows(**kwargs: Any) -> None:
     enqueue("find_stale", "", None)
+    if settings.EMBEDDING_BASE_URL:
+        enqueue("find_resized", "", None)

@@ -86,8 +86,8 @@ def _with_matches(scan: Scan[Any], sample: Candidates, query: Query, nearest: li
 
 def _with_lookalikes(scan: Scan[Any], matches: Matches) -> Matches:
     """A typo leaves one half of a word whole. No index serves this, so it runs only for a word that no row holds."""
-    suspects = spelling.suspects(matches)[:2]
-    halves = [f"%{half}%" for term in suspects for half in (term[: len(term) // 2 + 1], term[len(term) // 2 - 1 :])]
+    sizes = {term: max(3, (len(term) - 1) // 2) for term in spelling.suspects(matches)[:2]}
+    halves = [f"%{half}%" for term, size in sizes.items() for half in (term[:size], term[-size:])]
     if not halves:
         return matches
     found = scan.read(f"WHERE {scan.readable} AND terms LIKE ANY(%(halves)s) LIMIT {NEAREST}", halves=halves)

@@ -2,11 +2,12 @@ from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
+from django.db import connection
 
 from facts.models import Fact
 from memoryhub.accounts import people
 from memoryhub.accounts.actor import Operator
-from memoryhub.search import embedding, engine, indexing, passages
+from memoryhub.search import embedding, engine, indexing, passages, schema
 from sessions_app.models import Message, Passage, Session
 
 NOW = datetime(2026, 6, 17, 12, tzinfo=UTC)  # a Wednesday
@@ -65,6 +66,18 @@ def no_reused_embedding():
 @pytest.fixture
 def shelf(db):
     return Shelf("reader")
+
+
+@pytest.fixture
+def without_pgvector(db):
+    """For this test's transaction, the database is as `migrate` leaves one that cannot have the extension."""
+    with connection.cursor() as cursor:
+        for model in (Fact, Passage):
+            cursor.execute(f"ALTER TABLE {model._meta.db_table} ALTER vector TYPE text")
+        cursor.execute("DROP EXTENSION vector")
+    schema._with_vectors.clear()
+    yield
+    schema._with_vectors.clear()
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
 from datetime import timedelta
+from itertools import product
 
 import pytest
 from django.db import transaction
+from django.db.models import Q
 
 from facts.models import Fact
 from memoryhub.search import engine
@@ -105,6 +107,26 @@ def test_any_queryset_is_searched(shelf, django_assert_num_queries):
     [hit] = hits(shelf.facts.filter(project="50%s").select_related("owner").order_by("kind"), "brien")
     with django_assert_num_queries(0):
         assert hit.row.owner.name == "reader"
+    assert found(shelf.facts.filter(owner__username="reader"), "brien") == [hit.row.content]
+    assert found(shelf.facts.filter(owner__username="nobody"), "brien") == []
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        Q(),
+        Q(project="a") | Q(rank=1),
+        Q(valid_until__gt=NOW) | Q(project="a") | Q(pk__in=[]),
+        ~(Q(project="a") | Q(rank=1)),
+        (Q(project="a") | Q(rank=1)) & (Q(project="b") | Q(rank=0)),
+        Q(pk__in=[]) | Q(kind__in=[]),
+    ],
+)
+def test_each_row_of_a_filter_is_read_once(shelf, wanted):
+    for project, rank in product("ab", [0, 1]):
+        shelf.know(f"Tea {project} {rank}", project=project, rank=rank, embed=False)
+    rows = Fact.objects.filter(wanted)
+    assert sorted(found(rows, "tea")) == sorted(fact.content for fact in rows)
 
 
 def test_the_number_of_statements_is_fixed(shelf, django_assert_num_queries):
