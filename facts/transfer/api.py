@@ -16,7 +16,9 @@ from memoryhub.api.inputs import Input
 
 
 class ExportQuery(Input):
-    style = serializers.ChoiceField(list(export.STYLES), default="jsonl", help_text="Markdown lists live facts only.")
+    style = serializers.ChoiceField(  # type: ignore[assignment]
+        list(export.STYLES), default="jsonl", help_text="Markdown lists live facts only."
+    )
 
 
 def download(actor: Actor, style: str) -> FileResponse:

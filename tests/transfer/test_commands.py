@@ -74,6 +74,6 @@ def test_a_failed_export_leaves_the_earlier_one(alice, tmp_path, monkeypatch):
 
     (earlier := tmp_path / "all.jsonl").write_text("earlier")
     monkeypatch.setattr(export, "facts", full)
-    with pytest.raises(CommandError, match="Cannot write .* No space"):
+    with pytest.raises(CommandError, match=r"Cannot write .* No space"):
         call_command("export", person="alice", output=str(earlier))
     assert list(tmp_path.iterdir()) == [earlier] and earlier.read_text() == "earlier"

@@ -198,7 +198,7 @@ def test_a_mem0_memory_that_was_updated_supersedes_itself_unless_it_was_forgotte
 
 def test_the_memories_of_several_mem0_users_do_not_become_one_persons(alice, oscar):
     several = [memory("a", "Likes tea.", user_id="alice"), memory("b", "Likes coffee.", user_id="u2")]
-    with pytest.raises(Unfit, match="2 mem0 users.*--mem0-user"):
+    with pytest.raises(Unfit, match=r"2 mem0 users.*--mem0-user"):
         take_in(oscar, "m.json", several)
     take_in(oscar, "m.json", several, mem0_user="u2")
     assert take_in(alice, "m.json", several).remarks == {"A memory of another mem0 user was left out.": 1}

@@ -100,7 +100,7 @@ def on_disk(path: Path, name: str) -> File:
     if not path.is_file():
         raise Unfit("It is not a regular file." if path.exists() else "There is no such file or folder.")
     status = path.stat()
-    return File(name, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC), partial(path.open, "rb"), path)
+    return File(name, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC), lambda: path.open("rb"), path)
 
 
 def unpacked_or_unfit(file: File, stack: ExitStack) -> list[File]:
