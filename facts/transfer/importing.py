@@ -21,7 +21,7 @@ from memoryhub.locks import lock_person
 from memoryhub.text.cleaning import clean
 
 # The person's live writes wait while a batch is stored, so it is kept to a fraction of a second.
-BATCH = 400 * ROW
+BATCH = 200 * ROW
 
 Store = Callable[[Actor, Any, Report], None]
 ONE_BY_ONE: dict[type[Item], Store] = {

@@ -37,7 +37,7 @@ class OptionsForm(Form):
     )
 
     def clean_project(self) -> str:
-        return redact(self.cleaned_data["project"])[0]
+        return redact(self.cleaned_data["project"])[0][:500]
 
 
 class FileForm(OptionsForm):

@@ -36,7 +36,8 @@ class Report:
 
     def skip(self, name: str, reason: str) -> None:
         self.skipped_files += 1
-        self.list_problem(f"{name}: {reason}")
+        if self.skipped_files <= MOST_LISTED // 4:  # a folder may hold many, which must not crowd out the damage
+            self.list_problem(f"{name}: {reason}")
 
     def list_problem(self, problem: str) -> None:
         if len(self.problems) < MOST_LISTED:

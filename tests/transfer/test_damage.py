@@ -69,9 +69,10 @@ def test_a_record_past_the_limit_is_passed_over(alice, monkeypatch):
     assert [problem.split(": ")[1] for problem in listed.problems + lined.problems] == [streams.TOO_LONG] * 2
 
 
-def test_the_report_stays_short_and_a_hopeless_file_is_given_up(alice):
+def test_the_report_stays_short_and_a_hopeless_file_is_given_up(alice, monkeypatch):
+    monkeypatch.setattr(streams, "MOST_WASTED", 200 * streams.PIECE)
     report = take_in(alice, "m.json", '[{"memory": "One."},' + '{"memory": ?},' * 100_000)
-    assert live(alice) == ["One."] and len(report.problems) == 100 and 100 < report.damaged < 20_000
+    assert live(alice) == ["One."] and len(report.problems) == 100 and 100 < report.damaged < 300
 
 
 @pytest.mark.parametrize(
@@ -83,6 +84,10 @@ def test_the_report_stays_short_and_a_hopeless_file_is_given_up(alice):
         ("s.jsonl", '{"type": "newer", "sessionId": "s"}\n', "no message or memory"),
         ("projects.json", '[{"uuid": "p", "name": "Hive"}]', "no conversations or memories"),
         ("a.zip", zipped({"MEMORY.md": "- Tea."})[:-10], "not a whole zip"),
+        ("settings.json", '{"memory": "2g"}', "no conversations or memories"),
+        ("c.json", f"```json\n{FORMATS['claude'][1]}\n```", "other text before its JSON"),
+        ("s.json", json.dumps(claude_code("s", "One."), indent=1), "one JSON object a line"),
+        ("MEMORY.md", "- a\n" * 250_001, "250,000 lines at most"),
         ("a.zip", zipped({"a.png": "x"}), "nothing to import"),
         ("a.zip", zipped({"MEMORY.md": "- Tea."}, zipfile.ZIP_BZIP2), "unusual method"),
         ("a.zip", zipped({"b.zip": zipped({"MEMORY.md": "- Tea."})}), "inside another archive"),
@@ -90,7 +95,7 @@ def test_the_report_stays_short_and_a_hopeless_file_is_given_up(alice):
         ("a.jsonl.zst", b"not zstandard", "packing is damaged"),
         ("e.jsonl", '{"type": "header", "format": "memoryhub", "version": 2}', "Upgrade MemoryHub"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
 def test_a_file_that_cannot_be_imported_is_refused_with_the_cause(alice, name, data, reason):
     with pytest.raises(Unfit, match=reason):

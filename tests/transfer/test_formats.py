@@ -17,6 +17,7 @@ SAVED = {
     "clean": lambda name, text: (name, text),
     "byte-order mark": lambda name, text: (name, "\ufeff" + text),
     "CRLF": lambda name, text: (name, text.replace("\n", "\r\n")),
+    "CR": lambda name, text: (name, text.replace("\n", "\r")),
     "blank lines": lambda name, text: (name, "\n\n" + text.replace("\n", " \n\n")),
     "no last newline": lambda name, text: (name, text.rstrip()),
     "zipped": lambda name, text: (
@@ -81,6 +82,7 @@ def test_other_bullet_marks(alice, mark):
         ("Pets\n----\n- Cat\n\n---\n**Cars**\n- None", ["Pets: Cat", "Pets: Cars: None"]),
         ("---\nname: x\n---\n<!-- a\nhint -->\n- Tea.\n-\n", ["Tea."]),
         ("- Build:\n```sh\n# all\n- make\n```\n- Tea.", ["Build:\n```sh\n# all\n- make\n```", "Tea."]),
+        ("---\nName: Ada\n---\n<!-- open\n- Tea.", ["Name: Ada", "<!-- open", "Tea."]),
         ("|Host|Port|\n|--|--|\n|db|5432|", ["Host|Port: db|5432"]),
         ("-5 degrees is too cold.\n\n**Bold** stays.", ["-5 degrees is too cold.", "**Bold** stays."]),
         ("§\nSee § 4.\n- a\n § \n\nB.\n§\n", ["See § 4.\n- a", "B."]),

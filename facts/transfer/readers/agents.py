@@ -12,7 +12,7 @@ from memoryhub.errors import Invalid
 from memoryhub.text.secrets import redact
 from sessions_app.shapes import read_message
 
-AT_ONCE = 300 * ROW
+AT_ONCE = 100 * ROW
 
 
 def read(stream: IO[bytes], name: str, file_time: datetime, options: Options) -> Iterator[Item]:
@@ -33,7 +33,7 @@ def read(stream: IO[bytes], name: str, file_time: datetime, options: Options) ->
             if held and (held.key != turn.session or weight > AT_ONCE):
                 yield held
                 held, weight = None, 0
-            held = held or Conversation(place, turn.session, [], project=redact(turn.project)[0])
+            held = held or Conversation(place, turn.session, [], project=redact(turn.project)[0][:500])
             at = message.at = message.at or at
             held.messages.append(message)
             weight += ROW + len(turn.message["content"])

@@ -7,7 +7,7 @@ from typing import Any
 
 from facts.transfer.readers.fields import Fields
 from facts.transfer.readers.items import Conversation, Damaged, Item
-from memoryhub.client import turns
+from memoryhub.client import keys, turns
 from memoryhub.errors import Invalid
 from memoryhub.text.cleaning import clean
 from sessions_app.shapes import read_message, require
@@ -15,7 +15,7 @@ from sessions_app.shapes import read_message, require
 CHATGPT, CLAUDE = "chatgpt:", "claude-ai:"
 CLAUDE_ROLES = {"human": "user", "assistant": "assistant"}
 CITATION = re.compile(" ?\ue200[a-z]*cite\ue202[^\ue200\ue201]*\ue201")
-AT_ONCE = 200
+AT_ONCE = 100
 
 Said = tuple[str, str, str, datetime | None]  # id, role, text, time
 
@@ -30,7 +30,7 @@ def chatgpt(place: str, record: Fields, file_time: datetime) -> Iterator[Item]:
     own_id = record.label("conversation_id") or record.label("id")
     started = record.time("create_time")
     # The oldest exports have no id, but a tree's nodes have random ones.
-    key = CHATGPT + turns.session_key(own_id or f"{started} {thread[:2]}")[:180]
+    key = CHATGPT + keys.session_key(own_id or f"{started} {thread[:2]}")[:180]
     yield from conversation(place, key, record.name("title"), started or file_time, messages, chatgpt_message)
 
 
@@ -81,7 +81,7 @@ def chatgpt_part(part: Any) -> str:
 
 def claude(place: str, record: Fields, file_time: datetime) -> Iterator[Item]:
     require(bool(record.label("uuid")), "It is missing.", "uuid")
-    key = CLAUDE + turns.session_key(record.label("uuid"))[:180]
+    key = CLAUDE + keys.session_key(record.label("uuid"))[:180]
     messages = [(str(number), message) for number, message in enumerate(record.items("chat_messages"), 1)]
     started = record.time("created_at") or file_time
     yield from conversation(place, key, record.name("name"), started, messages, claude_message)
@@ -116,7 +116,7 @@ def conversation(
             continue
         if said and said[2].strip():
             own_id, role, text, at = *said[:3], said[3] or at
-            parts = turns.messages(turns.session_key(own_id)[:190], role, text.strip(), "")
+            parts = turns.messages(keys.session_key(own_id)[:190], role, text.strip(), "")
             kept += [read_message(part | {"at": at}, "message") for part in parts]
     for start in range(0, len(kept), AT_ONCE):
         yield Conversation(place, key, kept[start : start + AT_ONCE], "" if start else title)

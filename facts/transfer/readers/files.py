@@ -24,6 +24,7 @@ MOST_EXPANSION, HARMLESS_BYTES = 200, 32 * 1024**2
 LONGEST_ZIP_DIRECTORY = 16 * 1024**2
 MEMORY_FILES = ("memory.md", "user.md")
 DATA_FILES = (".json", ".jsonl", ".jsonl.zst", ".ndjson", ".zip")
+PASSED_OVER = {".git", "node_modules", "subagents"}
 UNREADABLE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, zstandard.ZstdError)
 
 Opener = Callable[[], IO[bytes]]
@@ -77,7 +78,8 @@ def check_expansion(packed: int, unpacked: int) -> None:
 def is_wanted(name: str) -> bool:
     """Of a folder or a zip, which also hold pictures, settings and other Markdown."""
     base = PurePath(name).name.lower()
-    return not base.startswith("._") and (base in MEMORY_FILES or base.endswith(DATA_FILES))
+    aside = base.startswith("._") or not PASSED_OVER.isdisjoint(PurePath(name).parts)
+    return not aside and (base in MEMORY_FILES or base.endswith(DATA_FILES))
 
 
 def at_path(path: Path, stack: ExitStack) -> list[File]:
@@ -85,7 +87,7 @@ def at_path(path: Path, stack: ExitStack) -> list[File]:
         return unpacked(on_disk(path, path.name), stack)
     files = []
     for folder, folders, names in os.walk(path, onerror=cannot_list):
-        folders[:] = sorted(set(folders) - {".git", "node_modules"})
+        folders[:] = sorted(set(folders) - PASSED_OVER)
         for found in (Path(folder, name) for name in sorted(names) if is_wanted(name)):
             if found.is_file():
                 files += unpacked_or_unfit(on_disk(found, str(found.relative_to(path))), stack)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from facts.transfer import readable
 from facts.transfer.readers import agents, chats, mem0, notes, own, streams
@@ -21,7 +21,10 @@ HEAD = 256 * 1024
 KEYS = ("mapping", "chat_messages", "memory")
 KEY = re.compile(rf'"({"|".join(KEYS)})"\s*:')
 LIST_START = re.compile(r'\A\s*\[|"(?:results|memories|conversations|data)"\s*:\s*\[')
-NOTES = (".md", ".markdown", ".txt")
+JSON_START = re.compile(r"[\[{]")
+MEM0 = re.compile(rf'{LIST_START.pattern}|"(?:id|user_id)"\s*:')
+ONE_A_LINE = re.compile(rf'"(?:parentUuid|sessionId)"\s*:|"(?:session_meta|event_msg)"|"format"\s*:\s*"{FORMAT}"')
+MARKDOWN = (".md", ".markdown")
 
 
 def read(file: File, options: Options) -> Iterator[Item]:
@@ -41,32 +44,48 @@ def read(file: File, options: Options) -> Iterator[Item]:
 def by_format(file: File, options: Options) -> Iterator[Item]:
     with file.open() as stream:
         head = streams.as_text(stream).read(HEAD)
-    name, start, records = file.name.lower(), head.lstrip(), first_records(head)
+    kind = format_of(file.name.lower(), head)
+    if kind == "list":
+        yield from listed(file, head, options)
+        return
+    with file.open() as stream:
+        if kind == "export":
+            yield from own.read(stream, file.modified_at)
+        elif kind == "transcript":
+            yield from agents.read(stream, file.name, file.modified_at, options)
+        else:
+            project = options.project or project_beside(file, options)
+            yield from notes.read(stream, file.name, file.modified_at, replace(options, project=project))
+
+
+def format_of(name: str, head: str) -> Literal["export", "transcript", "list", "notes"]:
+    start, records = head.lstrip(), first_records(head)
     if not start and len(head) < HEAD:
         raise Unfit("It is empty.")
     if head[:200].count("\0") > 1:
         raise Unfit("It is not text in UTF-8. If it is UTF-16, save it as UTF-8.")
     if start.startswith(readable.TITLE):
         raise Unfit("It is the export for reading. Import the JSON Lines export instead.")
-
-    with file.open() as stream:
-        if records and records[0].get("format") == FORMAT:
-            own.check_version(Fields(records[0]))
-            yield from own.read(stream, file.modified_at)
-        elif any(map(transcripts.is_record, records)):
-            yield from agents.read(stream, file.name, file.modified_at, options)
-        elif re.match(r"\[?\s*[{\[]", start) and (key := KEY.search(head)) and not name.endswith(NOTES[:2]):
-            opening = LIST_START.search(head, 0, key.start())
-            yield from listed(file, opening.end() if opening else 0, key[1] == "memory", options)
-        elif name.endswith(NOTES) and not start.startswith('{"'):
-            project = options.project or project_beside(file, options)
-            yield from notes.read(stream, file.name, file.modified_at, replace(options, project=project))
-        elif any("learnt_seq" in record or "superseded_by" in record for record in records):
-            raise Unfit("It is part of a MemoryHub export, without the header that is its first line.")
-        elif name.endswith((".jsonl", ".jsonl.zst")) and (records or start.startswith("{")):
-            yield from agents.read(stream, file.name, file.modified_at, options)
-        else:
-            raise Unfit("It holds no conversations or memories in a format that MemoryHub reads.")
+    if any(record.get("format") == FORMAT for record in records):
+        return "export"
+    if any(map(transcripts.is_record, records)):
+        return "transcript"
+    if name.endswith(MARKDOWN):
+        return "notes"
+    if any("learnt_seq" in record or "superseded_by" in record for record in records):
+        raise Unfit("It is part of a MemoryHub export, without the header that is its first line.")
+    # A settings file may have a key `memory` too, but it is no list and has no ids.
+    if JSON_START.match(start) and (key := KEY.search(head)) and (key[1] != "memory" or MEM0.search(head)):
+        return "list"
+    if name.endswith((".jsonl", ".jsonl.zst")) and (records or start.startswith("{")):
+        return "transcript"
+    if name.endswith(".txt") and not re.match(r'\[?\s*\{\s*"', start):
+        return "notes"
+    if ONE_A_LINE.search(head):
+        raise Unfit("It was reformatted. A transcript or a MemoryHub export has one JSON object a line.")
+    if KEY.search(head) and not JSON_START.match(start):
+        raise Unfit("It has other text before its JSON. Remove that.")
+    raise Unfit("It holds no conversations or memories in a format that MemoryHub reads.")
 
 
 def first_records(head: str) -> list[dict[str, Any]]:
@@ -77,7 +96,11 @@ def first_records(head: str) -> list[dict[str, Any]]:
     return [record for record in records if isinstance(record, dict)]
 
 
-def listed(file: File, start: int, of_memories: bool, options: Options) -> Iterator[Item]:
+def listed(file: File, head: str, options: Options) -> Iterator[Item]:
+    key = next(KEY.finditer(head))
+    opening = LIST_START.search(head, 0, key.start())
+    start, of_memories = opening.end() if opening else 0, key[1] == "memory"
+
     def found() -> Iterator[tuple[str, Any] | Damaged]:
         with file.open() as stream:
             yield from streams.objects(stream, start, KEYS)

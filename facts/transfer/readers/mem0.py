@@ -1,5 +1,6 @@
 """mem0's memories, as `get_all` returns them."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
@@ -13,7 +14,7 @@ KINDS = {"personal_details": Kind.IDENTITY, "user_preferences": Kind.PREFERENCE,
 
 def user_of(record: Any) -> str:
     user = record.get("user_id") if isinstance(record, dict) else None
-    return str(user) if type(user) in (str, int) else ""
+    return unicodedata.normalize("NFC", str(user)) if type(user) in (str, int) else ""
 
 
 def chosen_user(records: Iterable[Any], options: Options) -> str:

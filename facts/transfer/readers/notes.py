@@ -13,15 +13,15 @@ from facts.transfer.readers.items import Damaged, Item, Options, Statement, Unfi
 from facts.transfer.readers.streams import NOT_UTF8, UNDECODED, as_text
 from memoryhub.text.cleaning import clean
 
-MOST_BYTES = 16 * 1024**2
+MOST_BYTES, MOST_LINES = 16 * 1024**2, 250_000  # it is read whole
 BULLET = re.compile(r"(?:[-*+–—](?:\s+|$)|[•◦▪▫‣⁃●○■□·∙]\s*|\d{1,3}[.)](?:\s+|$))")
 HEADING = re.compile(r"(#{1,6})(?:\s+(.*))?")
 BOLD_LINE = re.compile(r"\*\*([^*]{1,80}[^*.!?])\*\*:?")
 RULE = re.compile(r"[-*_=][-*_= ]{2,}")
 TABLE_RULE = re.compile(r"\|[-:| ]+")
 FENCES = ("```", "~~~")
-FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n\s*+[\w-]+:.*?\n---[ \t]*(?:\n|$)", re.S)
-COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.S | re.M)
+FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n\s*+[a-z][\w-]*:.*?\n---[ \t]*(?:\n|$)", re.S)
+COMMENT = re.compile(r"^[ \t]*<!--.*?-->", re.S | re.M)
 # A heading that names the file, and so says nothing about what stands under it.
 TITLE = re.compile(r"\b(?:memory|memories|notes|user)\b", re.I)
 
@@ -42,8 +42,8 @@ class Entry:
 
 def read(stream: IO[bytes], name: str, file_time: datetime, options: Options) -> Iterator[Item]:
     text = as_text(stream).read(MOST_BYTES + 1)
-    if len(text) > MOST_BYTES:
-        raise Unfit(f"A memory file may be {MOST_BYTES >> 20} MB at most. Split it.")
+    if len(text) > MOST_BYTES or text.count("\n") > MOST_LINES:
+        raise Unfit(f"A memory file may be {MOST_BYTES >> 20} MB and {MOST_LINES:,} lines at most. Split it.")
     about_user = PurePath(name).name.lower().startswith("user")
     details = {"kind": Kind.PREFERENCE if about_user else Kind.FACT, "project": options.project, "stated_at": file_time}
     for entry in entries(text):
@@ -57,7 +57,8 @@ def read(stream: IO[bytes], name: str, file_time: datetime, options: Options) ->
 def entries(text: str) -> Iterable[Entry]:
     if front := FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    text = COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    before, end, after = text.rpartition("-->")  # a comment that is never closed is text
+    text = COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), before + end) + after
     lines = [(number, line.rstrip().expandtabs(4)) for number, line in enumerate(text.split("\n"), 1)]
     return between_marks(lines) if any(line.strip() == "§" for _, line in lines) else Outline().read(lines)
 
@@ -114,7 +115,7 @@ class Outline:
     def rule(self, text: str) -> None:
         """It may underline a heading, though under a sentence it is more likely meant to separate."""
         above = self.open.text if self.open and self.open.indent < 0 else ""
-        if text[0] in "=-" and 0 < len(above.split()) <= 5 and above[-1] not in ".!?。":
+        if text[0] in "=-" and 0 < len(above.split()) <= 5 and above[-1] not in ".!?。" and ": " not in above:
             self.head(1 if text[0] == "=" else 2, self.entries.pop().text)
         self.parents, self.open = [], None
 

@@ -29,11 +29,12 @@ def as_text(stream: IO[bytes]) -> IO[str]:
 
 def lines(stream: IO[bytes]) -> Iterator[bytes | None]:
     """None stands for a line that is past the limit."""
-    while line := stream.readline(RECORD_BYTES):
-        whole = len(line) < RECORD_BYTES or line.endswith(b"\n")
-        while not whole and line and not line.endswith(b"\n"):
-            line = stream.readline(PIECE)
-        yield line if whole else None
+    text = as_text(stream)
+    while line := text.readline(RECORD_BYTES):
+        whole = len(line) < RECORD_BYTES or line.endswith("\n")
+        while not whole and line and not line.endswith("\n"):
+            line = text.readline(PIECE)
+        yield line.encode(errors="surrogateescape") if whole else None
 
 
 @dataclass

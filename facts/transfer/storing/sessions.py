@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q
 
 from facts.transfer.readers import chats
-from facts.transfer.readers.own import SavedMessage, SavedSession, SavedSummary, Source
+from facts.transfer.readers.own import NamedLabel, SavedMessage, SavedSession, SavedSummary, Source
 from facts.transfer.report import Report
 from facts.transfer.storing import ids, labels
 from facts.transfer.storing.messages import append
@@ -20,7 +20,7 @@ from memoryhub.text.fence import unfenced
 from memoryhub.text.secrets import redact
 from sessions_app import access, budget, capture, scratchpad
 from sessions_app.compaction import compact
-from sessions_app.models import Message, Note, Session
+from sessions_app.models import Message, Note, Session, Status
 
 
 def find(actor: Actor, exported: Collection[UUID]) -> dict[UUID, Session | None]:
@@ -88,11 +88,13 @@ def ids_here(actor: Actor, session: Session, source: Source) -> list[UUID]:
 def store_messages(actor: Actor, batch: list[SavedMessage], report: Report) -> None:
     """They are all of one session."""
     exported = batch[0].source.session
-    found = find(actor, [exported])
-    if exported not in found:
-        for saved in batch:
-            report.damage(saved.place, "No session of its `session` id came before it.")
-    elif not (session := found[exported]):
+    if not (found := find(actor, [exported])):
+        store_session(actor, stand_in(batch[0]), report)
+        report.remark(
+            "Messages whose session's record is missing are in a private session `recovered:`, with no project."
+        )
+        found = find(actor, [exported])
+    if not (session := found[exported]):
         report.forgotten += len(batch)
     elif new := unseen(actor, session := access.locked(session), batch, report):
         access.require_member(actor, session.label)
@@ -101,6 +103,11 @@ def store_messages(actor: Actor, batch: list[SavedMessage], report: Report) -> N
         append(session, rows, report, learnt=len(list(takewhile(lambda saved: saved.learnt, new))))
         if blanks := [row.pk for row in rows if row.forgotten_at]:
             tombstones.bury(blanks)
+
+
+def stand_in(first: SavedMessage) -> SavedSession:
+    pk, columns = first.source.session, {"status": Status.FINISHED, "created_at": first.columns["at"]}
+    return SavedSession(first.place, columns, pk, f"recovered:{pk.hex}", NamedLabel([], 0, []), {})
 
 
 def unseen(actor: Actor, session: Session, batch: list[SavedMessage], report: Report) -> list[SavedMessage]:
@@ -116,7 +123,7 @@ def unseen(actor: Actor, session: Session, batch: list[SavedMessage], report: Re
     new = []
     for saved, pks in zip(batch, candidates, strict=True):
         place = None if saved.source.client_id else (saved.seq, saved.columns["role"], saved.columns["at"])
-        if buried.intersection(pks) or (places.get(place)):
+        if buried.intersection(pks) or (place and places.get(place)):
             report.forgotten += 1
         elif present.intersection(pks) or place in places:
             report.known += 1
