@@ -52,7 +52,8 @@ const shown = new Map([...document.querySelectorAll("[data-refreshed]")].map((pa
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (!shown.has(detail.target) || !detail.shouldSwap) return;
   const reply = new DOMParser().parseFromString(detail.serverResponse, "text/html");
-  const fresh = reply.getElementById(detail.target.id)?.innerHTML;
+  // Not `.id`, which on a form means its field of that name.
+  const fresh = reply.getElementById(detail.target.getAttribute("id"))?.innerHTML;
   const live = detail.requestConfig.triggeringEvent?.type.startsWith("live:");
   if (live && fresh === shown.get(detail.target)) detail.shouldSwap = false;
   shown.set(detail.target, fresh);

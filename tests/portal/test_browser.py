@@ -96,7 +96,7 @@ def test_forget_and_restore_by_keyboard_alone(site, tab):
         pytest.fail(f"Tab never reached {name}")
 
     def follow(name):
-        with tab.expect_navigation():
+        with tab.expect_event("load"):
             press(name)
 
     kim = site.person("kim")

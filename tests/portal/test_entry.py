@@ -64,7 +64,8 @@ def test_a_link_ends_when_replaced_expired_altered_or_its_person_is_deactivated(
     assert client.get(new.replace("/join", "x/join")).status_code == 404
     assert client.get(new.replace("/join", "/first-run")).status_code == 404
     with monkeypatch.context() as patch:
-        patch.setattr(time, "time", lambda later=time.time() + links.LIFETIME.total_seconds() + 5: later)
+        later = time.time() + links.LIFETIME.total_seconds() + 5
+        patch.setattr(time, "time", lambda: later)
         assert client.get(new).status_code == 404
     for active in (False, True):
         people.set_active(Operator(), alice.person, active)
