@@ -6,9 +6,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memoryhub.client.spool import State
+from memoryhub.client.keys import digest
+from memoryhub.client.spool import State, listed
 from memoryhub.client.transcripts import Reader, Unreadable
-from memoryhub.client.turns import digest, spoken
+from memoryhub.client.turns import spoken
 
 
 def reader_for(state: State) -> Reader:
@@ -81,3 +82,14 @@ def hear(state: State, role: str, text: str, turn_id: str) -> None:
     if not repeated:
         tally = reader_for(state).tally(state["session"])
         state["turns"] += tally.hear("hook", role, text, datetime.now(UTC).astimezone().isoformat(), turn_id)
+
+
+def sweep(until: float) -> None:
+    """Pick up what any session wrote after its last hook ran, or was killed."""
+    for spool in listed("json"):
+        if time.monotonic() > until:
+            return
+        if has_grown(spool.read()):
+            with spool.changing() as state:
+                catch_up(state, until)
+        spool.drop_if_stale()

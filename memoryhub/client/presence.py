@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memoryhub.client import files
-from memoryhub.client.turns import digest
+from memoryhub.client.keys import digest
 
 KEEP_SECONDS = 7 * 24 * 3600
 

@@ -13,7 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from memoryhub.client import files
 from memoryhub.client.agents import NAME, Edit, Misshapen, holds_ours
 from memoryhub.client.errors import MemoryHubError
-from memoryhub.client.turns import digest
+from memoryhub.client.keys import digest
 
 
 class Change:

@@ -6,14 +6,14 @@ point. No lock is held while sending: every sender starts from the oldest turn, 
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from memoryhub.client import files, wire
 from memoryhub.client.connection import Connection
 from memoryhub.client.errors import Refused
-from memoryhub.client.turns import Message, digest
+from memoryhub.client.keys import digest
 from memoryhub.runtime.locks import locked
 
 BATCH_MESSAGES = 100
@@ -92,9 +92,17 @@ def listed(suffix: str) -> list[Spool]:
     return [Spool(path.stem) for path in folder().glob(f"*.{suffix}")]
 
 
-def next_batch(turns: list[Message]) -> list[Message]:
+def deliver_all(own: Spool, connection: Connection, until: float) -> None:
+    own.deliver(connection, until)
+    for other in listed("waiting"):
+        if time.monotonic() < until and other.is_for(connection):
+            with suppress(Refused):  # One session's trouble must not hold up the rest.
+                other.deliver(connection, until)
+
+
+def next_batch(turns: list[dict[str, str]]) -> list[dict[str, str]]:
     """Small enough for the server to acknowledge before a hook's deadline."""
-    batch, size = list[Message](), 0
+    batch, size = list[dict[str, str]](), 0
     for message in turns[:BATCH_MESSAGES]:
         size += len(message["content"])
         if batch and size > BATCH_CHARACTERS:

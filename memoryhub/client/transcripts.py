@@ -11,7 +11,8 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from memoryhub.client import projects
-from memoryhub.client.turns import Message, Tally, session_key, spoken
+from memoryhub.client.keys import session_key, string
+from memoryhub.client.turns import Message, Tally, spoken
 
 CODEX_TYPES = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
 CODEX_EVENTS = {"user_message": "user", "agent_message": "assistant"}
@@ -160,10 +161,6 @@ def part(record: Record, name: str) -> Record:
     if not isinstance(value := record.get(name), dict):
         raise Unreadable(f"Its `{name}` is not an object.")
     return value
-
-
-def string(record: Record, name: str) -> str:
-    return value if isinstance(value := record.get(name), str) else ""
 
 
 def text_of(content: Any) -> str:

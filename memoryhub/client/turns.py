@@ -5,10 +5,10 @@ text: the second "yes" is another turn than the first. Stored sessions depend on
 """
 
 import re
-from hashlib import blake2b
 from typing import Any
 
 from memoryhub import limits
+from memoryhub.client.keys import digest
 from memoryhub.text.cleaning import clean
 
 LONGEST_PART = limits.MESSAGE_BYTES // 4  # characters, of up to four bytes each
@@ -24,15 +24,6 @@ COMMAND = re.compile(r"<command-name>/?([^<]*)</command-name>")
 INTERRUPTED = re.compile(r"\[Request interrupted by user[^\]]*\]")
 
 Message = dict[str, str]  # `id`, `role`, `content` and, if it is known, `at`: as the API takes it
-
-
-def digest(text: str) -> str:
-    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()
-
-
-def session_key(session_id: str) -> str:
-    """The agent's own id for the session, if it is fit to be a key."""
-    return session_id if re.fullmatch(r"\w[\w.:@-]{0,199}", session_id, re.A) else digest(session_id)
 
 
 def spoken(text: str) -> str:

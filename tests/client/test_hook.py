@@ -9,8 +9,9 @@ import time
 import pytest
 
 from memoryhub.client import capture, wire
+from tests.benchmarks.driver import Driver
 from tests.client.agents import MEMORYHUB, ClaudeCode, Codex, environment, injected, repository
-from tests.server import wait_for
+from tests.server import Server, wait_for
 
 
 @pytest.fixture
@@ -56,6 +57,19 @@ def test_what_is_said_in_one_project_stays_there(account, agent, env, tmp_path):
     assert "zeppelin" in Codex(env, clone).prompt("Which pipeline do deploys go through?")
 
 
+def test_the_rescue_learns_from_the_turns_before_compaction(provider, tmp_path):
+    provider.default = {"facts": []}
+    with Server(tmp_path / "hub", MEMORYHUB_LLM_BASE_URL=provider.url, MEMORYHUB_LLM_MODEL="scripted") as server:
+        driver = Driver(server)
+        driver.add_people(["ada"])
+        agent = Codex(environment(tmp_path / "home", server.url, driver.tokens["ada"]), tmp_path)
+        agent.said("user", "Deploys go through the zeppelin pipeline")
+        agent.hook("Stop")
+        assert not provider.requests
+        agent.hook("PreCompact", trigger="auto")
+        wait_for(lambda: "zeppelin" in json.dumps(provider.requests), 30)
+
+
 def test_after_compaction_the_sessions_own_turns_are_recalled(account, agent):
     agent.start()
     agent.prompt("Deploys go through the zeppelin pipeline")
@@ -64,6 +78,7 @@ def test_after_compaction_the_sessions_own_turns_are_recalled(account, agent):
     assert agent.hook("PreCompact", trigger="auto") == agent.hook("PostCompact", compact_summary="A chat") == {}
     wait_for(lambda: account.hub.request("GET", f"sessions/{agent.session}")["epoch"] == 1)
     assert "zeppelin" in agent.prompt("Which pipeline do our deploys go through, again?")
+    # Its deadline is short, and a busy machine may miss it.
     wait_for(lambda: not agent.hook("SessionEnd") and status(account, agent) == "finished")
 
 
@@ -188,7 +203,7 @@ def test_a_spool_that_cannot_be_written_is_reported(account, agent, tmp_path):
 
 
 def test_the_hook_loads_nothing_heavy():
-    code = "import sys, memoryhub.cli, memoryhub.client.hook; print(*sys.modules)"
+    code = "import sys, memoryhub.cli; from memoryhub.client import hook, capture, presence; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], env={"PATH": os.defpath}, text=True).split()
     assert not {"django", "httpx2", "mcp", "ssl", "http.client", "dataclasses", "argparse"}.intersection(loaded)
 

@@ -13,13 +13,13 @@ TURNS = 18
 KILLED, DOUBLED = 0.35, 0.3
 
 
-def play(agent, turn, chance, running):
+def play(agent, turn, chance, running, lifetime):
     """Waits for no hook but those that it kills. Texts repeat, as "yes" and "Done." do."""
 
     def fire(name, **fields):
         process = agent.spawn(name, **fields)
         if chance.random() < KILLED:
-            time.sleep(chance.uniform(0, 0.15))
+            time.sleep(chance.uniform(0, lifetime))
             process.kill()
         running.append(process)
         if chance.random() < DOUBLED:
@@ -48,10 +48,12 @@ def test_the_stored_sessions_equal_the_conversations(account, node, tmp_path):
     env = environment(tmp_path, node.start().url, account.token)
     agents, chance, running = [ClaudeCode(env, tmp_path), Codex(env, tmp_path)], random.Random(6), []
     for agent in agents:
+        started = time.monotonic()
         agent.start()
+    lifetime = min(time.monotonic() - started, 0.5)  # so that kills land all through a hook's work on any machine
     for turn in range(TURNS):
         for agent in agents:
-            play(agent, turn, chance, running)
+            play(agent, turn, chance, running, lifetime)
         if turn == 5:
             node.stop()  # with hooks under way
         if turn % 3 == 2:

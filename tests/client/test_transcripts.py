@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from memoryhub.client import projects, transcripts, turns
+from memoryhub.client import keys, projects, transcripts
 from memoryhub.client.transcripts import Damaged
 from tests.client.agents import repository
 
@@ -111,8 +111,8 @@ def test_a_text_past_the_limit_is_split_and_whole():
 
 
 def test_any_session_id_makes_a_key():
-    assert turns.session_key("019b2ea4-aaaa") == "019b2ea4-aaaa"
-    assert all(turns.session_key(odd).isalnum() for odd in ("..", "a/b", "é", "x" * 300, "a\n"))
+    assert keys.session_key("019b2ea4-aaaa") == "019b2ea4-aaaa"
+    assert all(keys.session_key(odd).isalnum() for odd in ("..", "a/b", "é", "x" * 300, "a\n"))
 
 
 def test_a_file_from_elsewhere_is_not_looked_up_here(tmp_path):
