@@ -36,7 +36,8 @@ class BodyLimit:
                 break
         headers = [pair for pair in scope["headers"] if pair[0] not in (b"content-length", b"transfer-encoding")]
         scope["headers"] = [*headers, (b"content-length", b"%d" % len(body))]
-        unread: list[Event] = [{"type": "http.request", "body": bytes(body)}]
+        scope["body"] = bytes(body)
+        unread: list[Event] = [{"type": "http.request", "body": scope["body"]}]
 
         async def replay() -> Event:
             return unread.pop() if unread else await receive()

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
 from typing import IO, Any
 
@@ -9,8 +10,11 @@ import orjson
 from rest_framework import negotiation, parsers, renderers
 from rest_framework.request import Request
 
+from memoryhub import limits
 from memoryhub.errors import Invalid
 from memoryhub.text.cleaning import clean_json, too_deep
+
+STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 def dumps(data: Any) -> bytes:
@@ -18,6 +22,7 @@ def dumps(data: Any) -> bytes:
 
 
 def loads(body: bytes | str) -> Any:
+    check_values(body if isinstance(body, bytes) else body.encode(errors="replace"))
     # Not orjson, which refuses the lone surrogates that a cut-off emoji leaves in a transcript.
     try:
         return clean_json(json.loads(body, parse_constant=finite, parse_float=finite, parse_int=whole))
@@ -25,6 +30,16 @@ def loads(body: bytes | str) -> Any:
         raise too_deep() from None
     except ValueError as error:
         raise Invalid(f"This is not valid JSON in UTF-8: {error}.", "body") from None
+
+
+def check_values(body: bytes) -> None:
+    """Counted before parsing, since 16 MB of empty lists would take 700 MB."""
+
+    def too_many(text: bytes) -> bool:
+        return len(text) > limits.JSON_VALUES and sum(map(text.count, b",[{")) > limits.JSON_VALUES
+
+    if too_many(body) and too_many(STRING.sub(b"", body, limits.JSON_VALUES)):
+        raise Invalid(f"JSON may hold {limits.JSON_VALUES:,} values at most. Send it in parts.", "body")
 
 
 def finite(text: str) -> float:

@@ -53,6 +53,7 @@ class McpDoor:
         try:
             check_site(headers.get("Host", ""), headers.get("Origin"))
             actor = await with_database(self.threads, lambda: caller(headers))
+            formats.check_values(scope["body"])
         except Exception as error:
             return await refuse(send, problem_for(error))
         self.server = self.server or asyncio.create_task(start_server())

@@ -76,3 +76,8 @@ def test_a_byte_order_mark_changes_nothing(alice):
 def test_an_unknown_route_or_method_is_a_problem_document(alice):
     assert "trailing slash" in alice.get("facts/", expect=404)["detail"]
     assert alice.get("tools/memory_search", expect=405)["status"] == 405
+
+
+def test_commas_and_brackets_inside_text_are_not_values(alice):
+    table = {"role": "tool", "tool_call_id": "c", "content": '["a",' * 200_000}
+    assert alice.say("chat", *[table] * 3)["accepted"] == 3
