@@ -13,7 +13,7 @@ from django.template.defaultfilters import pluralize
 
 from facts import reading, versions
 from facts.forgetting import erase, forget, restore
-from facts.models import RESTORE_WINDOW, Fact
+from facts.models import RESTORE_WINDOW, Fact, Status
 from facts.pages.finding import Card, cards
 from memoryhub import limits
 from memoryhub.accounts.actor import Actor
@@ -57,7 +57,7 @@ def forget_facts(request: HttpRequest, actor: Actor) -> HttpResponse:
         for session_id, seq in also.values_list("session", "seq"):
             forget.forget_message(actor, str(session_id), seq)
     messages.success(request, f"Forgot {len(facts)} {pluralize(len(facts), 'memory,memories')}. {CAN_RESTORE}")
-    return redirect("memories")
+    return redirect("review" if all(fact.status == Status.DRAFT for fact in facts) else "memories")
 
 
 def preview(request: HttpRequest, actor: Actor, chosen: list[Card]) -> HttpResponse:

@@ -72,7 +72,8 @@ def share(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     form = Audience.posted(request, actor=actor, initial=label.columns | {"circles": card.circles})
     if form.is_valid():
         with form.refusals():
-            shared = editing.share(actor, id, **form.cleaned_data)
+            changed = {name: form.cleaned_data[name] for name in form.changed_data if name != "circles"}
+            shared = editing.share(actor, id, form.cleaned_data["circles"], **changed)
             messages.success(request, "Shared. See below who can read it." if shared.circles else "It is private.")
             return redirect("fact", id)
     return form.render_page(request, "facts/share.html", card=card, has_left=label.circles - actor.direct_circles)

@@ -143,8 +143,7 @@ def test_review_approves_and_drops(alice, portal):
     assert portal.reads("/review").count("reads like an order") == 1
     assert portal.get("/review/count").content == b"2"
     portal.submits(f"/review/{good}/approve")
-    portal.submits("/memories/forget", id=order)
-    assert "Nothing to review" in portal.reads("/review")
+    assert "Nothing to review" in portal.submits("/memories/forget", id=order)
     assert alice.facts() == ["I may move."]
 
 
