@@ -40,7 +40,7 @@ def test_every_route_refuses_a_missing_or_revoked_token_and_a_missing_scope(alic
         assert Client().generic(method, f"/api/v1/{filled(path)}").status_code == 401, path
         assert revoked.raw(method, filled(path)).status_code == 401, path
         refused = [
-            b" scope" in (reply := one.raw(method, filled(path))).content and reply.status_code == 403
+            b" scope" in (reply := one.raw(method, filled(path))).getvalue() and reply.status_code == 403
             for one in by_scope[:3]
         ]
         assert refused.count(False) <= 1, (method, path)
