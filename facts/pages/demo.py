@@ -65,7 +65,7 @@ def add_team() -> dict[str, Actor]:
 
 
 def add_session(
-    agents: dict[str, Actor], key: str, days: int, turns: list[tuple[str, str]], circle: str = "", **details: str
+    agents: dict[str, Actor], key: str, days: int, turns: list[tuple[str, str]], circle: str = "", **details: Any
 ) -> None:
     host = agents[story.HOST]
     label = Label.of([circles.named(circle).pk] if circle else [])

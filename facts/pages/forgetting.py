@@ -67,7 +67,8 @@ def preview(request: HttpRequest, actor: Actor, chosen: list[Card]) -> HttpRespo
     for card in chosen:
         reach = forget.reach_of(card.fact)
         older |= {version.pk: version for version in reach.versions[1:]}
-        cited |= {one.pk: one for one in reach.messages.unforgotten().select_related("session").order_by("at")}
+        going = reach.messages.filter(forgotten_at=None).select_related("session").order_by("at")
+        cited |= {one.pk: one for one in going}
         mentions |= {one.pk: one for one in forget.other_mentions(actor, card.fact)}
     context = {
         "cards": chosen,

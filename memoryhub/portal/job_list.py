@@ -18,14 +18,14 @@ from memoryhub.portal.paging import paged
 
 NAMES = {
     "index": "Index for search",
-    "reembed": "Re-embed for a new model",
+    "reembed": "Index imported or older text",
     "ingest": "Learn facts",
     "compact": "Compact a session",
     "profile": "Condense your profile",
     "import": "Import a file",
     "learn": "Queue imported sessions for learning",
 }
-TABS = {"": ("All", State.values), "unfinished": ("In progress", UNFINISHED), "failed": ("Failed", [State.FAILED])}
+TABS = {"": ("All", list(State)), "unfinished": ("In progress", UNFINISHED), "failed": ("Failed", [State.FAILED])}
 # For a key of a job's result: what is counted, and what became of it.
 COUNTS = {
     "created": ("fact", "learnt"),
