@@ -16,8 +16,18 @@ def folder() -> Path:
     return files.folder() / "agents"
 
 
+def agent_process() -> int:
+    """An agent starts a hook through a shell. Most shells make way for their last command, but dash stays between."""
+    parent = os.getppid()
+    with suppress(OSError):
+        name, _, rest = Path(f"/proc/{parent}/stat").read_bytes().rpartition(b")")
+        if name.endswith((b"(sh", b"(dash", b"(bash", b"(zsh", b"(fish")):
+            return int(rest.split()[1])
+    return parent
+
+
 def note_for(project: str) -> Path:
-    return folder() / f"{os.getppid()}-{digest(project)}.json"
+    return folder() / f"{agent_process()}-{digest(project)}.json"
 
 
 def announce(project: str, session: str) -> None:

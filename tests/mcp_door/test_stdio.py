@@ -1,4 +1,5 @@
 import asyncio
+import shlex
 import sys
 
 import pytest
@@ -32,6 +33,7 @@ def test_it_knows_its_project(account, tmp_path):
 
 def test_it_joins_the_session_of_its_agents_hooks_so_that_forgetting_reaches_the_source(account, tmp_path):
     agent = ClaudeCode(environment(tmp_path, account.url, account.token), tmp_path)
+    agent.command = ["sh", "-c", shlex.join(agent.command)]
 
     async def use():
         async with started(agent.env, tmp_path) as client:
