@@ -17,20 +17,24 @@ WEIGHTS = {
     "vector": 0.45,  # how far its cosine stands out among the reader's rows
     "keyword": 0.8,  # BM25, as a share of the best row's
     "trigram": 0.8,  # the same, for words that were misspelt or cut short
-    "words": 4.0,  # how close a match each word of the query finds among its words
+    "words": 6.0,  # how close a match each word of the query finds among its words
+    "date": 5.0,  # it dates from the time that the query names, or soon after
     # For messages only.
     "context_keyword": 1.2,  # BM25 of it together with the messages around it
-    "context_words": 11.0,  # `words`, likewise
+    "context_words": 10.0,  # `words`, likewise
     "reply": 1.1,  # the message before it is a question that matches the query
     "speaker": 2.5,  # the query names who said it
     "user": 2.5,  # a person said it, and the query is not about what the assistant said
-    "length": 0.5,  # "Thanks!" is seldom the answer
+    "opening": 1.0,  # a conversation's first messages say what it is about; later ones take that for granted
+    "length": 0.8,  # "Thanks!" is seldom the answer
     "when": 2.0,  # the query asks when, and it mentions a time
-    "date": 5.0,  # it was said in or soon after the time that the query names
 }
 K1, B = 0.9, 0.4  # BM25's constants, as usual for short passages
 CONTEXT = {-2: 0.3, -1: 0.5, 1: 0.5, 2: 0.3}  # what a term in a nearby message counts for
 SAME = {"vector": 4.0, "words": 0.7, "context_words": 0.7}  # what a row that says just what was asked gets
+LUCK = 0.08  # what a word's best match gains by chance alone when a passage is e times as long
+USUAL_LENGTH = 100  # bytes of terms
+FACT_DATE_SHARE = 0.4  # facts have fewer signals, so the same boost would act as a filter
 KEYWORDS_ALONE = 2.0
 RRF_K = 60
 DAY = 86_400
@@ -52,6 +56,7 @@ def first_pass(matches: Matches) -> Signals:
     if settings.SEARCH_FUSION == "rrf":
         return reciprocal_ranks(rows, query, lanes)
     lanes["vector"] *= trust(query)
+    lanes["date"] = nearness(rows["at"] / 1e6 + EPOCH, query.spans) * (1 if rows.are_turns else FACT_DATE_SHARE)
     if not rows.are_turns:
         return weighted(lanes)
     # Without the second pass, the keyword lanes carry its weight too. Otherwise the priors would drown them.
@@ -94,9 +99,9 @@ def priors(matches: Matches) -> Signals:
     return {
         "speaker": matches.named,
         "user": rows["by_user"] * (not _ABOUT_ASSISTANT.search(query.text)),
+        "opening": (rows["seq"] <= 2) * 1.0,
         "length": np.log1p(np.minimum(rows.lengths, 200) / 10),
         "when": matches.tells_time * dates.asks_time(query.text),
-        "date": nearness(rows["at"] / 1e6 + EPOCH, query.spans),
     }
 
 
@@ -114,10 +119,11 @@ def second_pass(matches: Matches, shortlist: Indexes, sketches: list[bytes]) -> 
     assert query.meaning
     best = closest_words(query.meaning.word_vectors, sketches)
     shares = matches.word_shares(query.meaning.words) * trust(query)
-    signals = {"words": best @ shares}
-    if rows.are_turns:
-        signals["context_words"] = rows.beside(best, [-2, -1, 0, 1], shortlist).max(axis=0) @ shares
-    return weighted(signals)
+    if not rows.are_turns:
+        return weighted({"words": best @ shares})
+    best -= LUCK * np.log(np.maximum(rows.lengths[shortlist, None] / USUAL_LENGTH, 1))
+    around = rows.beside(best, [-2, -1, 0, 1], shortlist).max(axis=0)
+    return weighted({"words": best @ shares, "context_words": around @ shares})
 
 
 def stand_in(matches: Matches, shortlist: Indexes, signals: Signals) -> Signals:

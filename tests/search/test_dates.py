@@ -9,9 +9,7 @@ from hypothesis import strategies as st
 from memoryhub.search import dates
 from tests.search.conftest import NOW
 
-PIECES = (
-    "in on of last the past ago 0 1 29 31 999 2024 1900 - / . , may february week day years 年 月 日 昨天 ٣ ²".split()
-)  # noqa: SIM905
+PIECES = "in on of last the past ago 0 1 29 31 999 2024 1900 - / . , may february week day years 年 月 日 昨天 ٣ ²"
 
 
 def days(query, zone=UTC, now=NOW):
@@ -51,7 +49,7 @@ def test_days_are_the_readers():
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=300)
 @given(
-    st.text() | st.builds(str.join, st.sampled_from(["", " "]), st.lists(st.sampled_from(PIECES))),
+    st.text() | st.builds(str.join, st.sampled_from(["", " "]), st.lists(st.sampled_from(PIECES.split()))),
     st.datetimes(timezones=st.just(UTC)),
     st.sampled_from([UTC, ZoneInfo("Pacific/Kiritimati"), ZoneInfo("America/Sao_Paulo")]),
 )
