@@ -78,7 +78,7 @@ def open_tab(browser, url, **options):
         tab.on("pageerror", lambda error: faults.append(str(error)))
         tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         yield tab
-    assert not faults
+    assert not faults, faults
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ STATUS_NEWS = {
 
 @page
 def add(request: HttpRequest, actor: Actor) -> HttpResponse:
-    form = NewFact.posted(request, actor=actor)
+    form = NewFact.posted(request, actor=actor, initial={"kind": request.GET.get("kind")})
     if form.is_valid():
         with form.refusals():
             reply = remembering.remember(actor, **form.cleaned_data).reply
