@@ -91,14 +91,14 @@ def make_safe(message: Message) -> int:
     return in_content + in_speaker + in_calls
 
 
-def store(session: Session, messages: list[Message], learn: bool) -> None:
+def store(session: Session, messages: list[Message], learn: bool, in_bulk: bool = False) -> None:
     all_read = session.extracted_seq == session.last_seq
     for message in messages:
         session.last_seq = message.seq = session.last_seq + 1
         message.tokens = budget.tokens_of(message)
     echoes.mark(session, messages)
     Message.objects.bulk_create(messages)
-    passages.index(messages)
+    passages.index(messages, in_bulk)
 
     newest = max(message.at for message in messages)
     session.last_message_at = newest if messages[0].seq == 1 else max(newest, session.last_message_at)

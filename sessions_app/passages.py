@@ -1,16 +1,19 @@
 from collections.abc import Iterable, Iterator
 
 from memoryhub.jobs.queue import enqueue
+from memoryhub.search.models import IN_BULK
 from memoryhub.search.passages import split
 from sessions_app.models import SPOKEN, Message, Passage
 
 
-def index(messages: Iterable[Message]) -> None:
+def index(messages: Iterable[Message], in_bulk: bool = False) -> None:
     """Keywords find these messages as soon as the transaction commits. Their vectors follow by job."""
     passages = [passage for message in messages if message.role in SPOKEN for passage in passages_of(message)]
+    for passage in passages if in_bulk else []:
+        passage.vector_model = IN_BULK
     Passage.objects.bulk_create(passages, batch_size=2000)
     for owner_id in sorted({passage.owner_id for passage in passages}):
-        enqueue("index", owner_id, owner_id)
+        enqueue("reembed" if in_bulk else "index", owner_id, owner_id)
 
 
 def passages_of(message: Message) -> Iterator[Passage]:

@@ -1,5 +1,6 @@
 """An import: read the files in order, and store what they hold a short transaction at a time."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from itertools import groupby, islice
@@ -20,7 +21,8 @@ from memoryhub.errors import Forbidden, Problem
 from memoryhub.locks import lock_person
 from memoryhub.text.cleaning import clean
 
-# The person's live writes wait while a batch is stored, so it is kept to a fraction of a second.
+# The person's live writes wait for the transaction in hand, so it takes on nothing more after this long.
+HOLD_SECONDS = 0.1
 BATCH = 200 * ROW
 
 Store = Callable[[Actor, Any, Report], None]
@@ -43,7 +45,7 @@ def steps(
     report: Report,
     writing: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
 ) -> Iterator[None]:
-    """Go on from where the report stands, and yield after each batch. `writing` commits a batch with the report.
+    """Go on from where the report stands, and yield after each transaction, which `writing` opens.
 
     Raises Unfit if there is just one file and it cannot be imported.
     """
@@ -53,11 +55,15 @@ def steps(
         name = clean(file.name)[-200:]
         try:
             for batch in batches(islice(formats.read(file, options), report.items, None)):
-                with writing():
-                    store(person, name, batch, report)
-                    report.items += len(batch)
-                    report.done = max(report.done, behind + min(file.position, file.size))
-                yield
+                for item in batch:
+                    item.place = f"{name}, {item.place}"
+                while batch:
+                    with writing():
+                        stored = store(person, batch, report)
+                        report.items += stored
+                        report.done = max(report.done, behind + min(file.position, file.size))
+                    del batch[:stored]
+                    yield
         except Unfit as reason:
             if len(files) == 1:
                 raise
@@ -84,17 +90,21 @@ def batches(items: Iterator[Item]) -> Iterator[list[Item]]:
     yield from filter(None, [batch])
 
 
-def store(person: Person, name: str, batch: list[Item], report: Report) -> None:
+def store(person: Person, batch: list[Item], report: Report) -> int:
+    """Store the batch or its first items, and return how many."""
     lock_person(person.pk)
+    stored, end = 0, time.monotonic() + HOLD_SECONDS
     actor = Actor(Person.objects.get(pk=person.pk))  # with the circles and clearance of this moment
     if not actor.person.is_active:
         raise Forbidden(f"{person.name} was deactivated, so nothing more is imported.")
-    for item in batch:
-        item.place = f"{name}, {item.place}"
     for (kind, _), group in groupby(batch, belongs_with):
         items = list(group)
         for some in [items] if kind in TOGETHER else [[item] for item in items]:
             store_some(actor, some, report)
+            stored += len(some)
+            if time.monotonic() >= end:
+                return stored
+    return stored
 
 
 def belongs_with(item: Item) -> tuple[type[Item], object]:

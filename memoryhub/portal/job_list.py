@@ -18,7 +18,7 @@ from memoryhub.portal.paging import paged
 
 NAMES = {
     "index": "Index for search",
-    "reembed": "Index imported or older text",
+    "reembed": "Re-embed text, or index an import",
     "ingest": "Learn facts",
     "compact": "Compact a session",
     "profile": "Condense your profile",

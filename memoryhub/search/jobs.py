@@ -11,7 +11,7 @@ from memoryhub.jobs.models import Job
 from memoryhub.jobs.queue import enqueue
 from memoryhub.jobs.registry import handler
 from memoryhub.search.indexing import mark_resized, refresh, stale
-from memoryhub.search.models import Indexed
+from memoryhub.search.models import IN_BULK, Indexed
 
 SLICE = 256
 
@@ -25,6 +25,7 @@ def indexed_models() -> list[type[Indexed]]:
 def index(job: Job) -> bool:
     for model in indexed_models():
         rows = model._base_manager.filter(owner=job.owner_id)
+        rows = rows if job.slow else rows.filter(vector_model__gt=IN_BULK)
         if stale(rows).exists():
             job.count(done=refresh(rows, SLICE))
             return True

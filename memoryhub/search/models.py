@@ -9,6 +9,8 @@ from django.db import models
 from memoryhub.search import dates, terms
 
 INDEX_COLUMNS = ("sketch", "terms", "vector", "word_sketches")
+# As a row's `vector_model`: it came in bulk, so the slow job gives it its vector and live rows do not wait behind it.
+IN_BULK = -1
 
 
 class SketchField(models.TextField):

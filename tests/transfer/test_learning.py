@@ -64,11 +64,12 @@ def test_a_request_covers_only_what_was_estimated_goes_a_little_at_a_time_and_ca
     take_in(alice, "c.json", [chatgpt(f"c{number}", "Hello.") for number in range(5)])
     estimate = learning.estimate(alice.actor)
     take_in(alice, "c.json", [chatgpt("later", "Zebra.")])
+    run_jobs()
     learning.request(alice.actor, estimate.through)
     assert learning.estimate(alice.actor).sessions == 1
     for _ in range(5):
         Job.objects.filter(kind="ingest").update(due_at=timezone.now() + timedelta(hours=1))
-        worker.run(worker.claim(slow=True) or Job(kind="learn"))
+        worker.run_next()
     learning.stop(alice.actor)
     run_jobs()
     assert len(model.requests) == learning.AT_ONCE and learning.estimate(alice.actor).sessions == 4

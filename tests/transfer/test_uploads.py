@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
+from facts.models import Fact
 from facts.transfer import importing, jobs, uploads
 from facts.transfer.models import Chunk, Upload
 from memoryhub import limits
@@ -14,10 +15,10 @@ from memoryhub.accounts import people
 from memoryhub.accounts.actor import Operator
 from memoryhub.jobs import worker
 from memoryhub.jobs.models import Job
-from sessions_app.models import Session
+from sessions_app.models import Passage, Session
 from tests.cast import run_jobs
 from tests.scan import tables_holding
-from tests.transfer.samples import NOTES, as_bytes, chatgpt, claude_code, lines, live, said, zipped
+from tests.transfer.samples import NOTES, as_bytes, chatgpt, claude_code, lines, live, said, take_in, zipped
 
 CHATS = [chatgpt(f"c{number}", f"Zebra {number}.") for number in range(6)]
 
@@ -48,8 +49,14 @@ def upload(caller, name, data):
     return url
 
 
+def claim_import():
+    while (job := worker.claim(slow=True)).kind != "import":
+        worker.run(job)
+    return job
+
+
 def one_slice():
-    worker.run(worker.claim(slow=True))
+    worker.run(claim_import())
 
 
 def result():
@@ -76,10 +83,31 @@ def test_live_work_goes_first(alice, bob):
     assert said(alice) == [] and Job.objects.get(owner=bob.person).result == {"done": 1}
 
 
+def test_imported_text_gets_its_vectors_but_a_live_message_does_not_wait_for_them(alice):
+    take_in(alice, "a.zip", zipped({"MEMORY.md": NOTES, "c.json": as_bytes(CHATS)}))
+    alice.say("live", "Hello.")
+    while job := worker.claim(slow=False):
+        worker.run(job)
+    assert [passage.content for passage in Passage.objects.exclude(vector=None)] == ["Hello."]
+    assert not Fact.objects.exclude(vector=None).exists() and alice.get("status")["pending_jobs"] == 1
+    run_jobs()
+    assert not Passage.objects.filter(vector=None).exists() and not Fact.objects.filter(vector=None).exists()
+
+
+def test_a_batch_lets_go_of_the_person_when_its_time_is_up(alice, monkeypatch):
+    monkeypatch.setattr(importing, "BATCH", 10**9)
+    monkeypatch.setattr(importing, "HOLD_SECONDS", 0)
+    upload(alice, "c.json", CHATS)
+    one_slice()
+    assert said(alice) == ["Zebra 0."]
+    run_jobs()
+    assert (result()["messages"], result()["known"]) == (6, 0)
+
+
 def test_cancelling_stops_even_a_running_slice_and_keeps_what_is_in(alice):
     url = upload(alice, "c.json", CHATS)
     one_slice()
-    running = worker.claim(slow=True)
+    running = claim_import()
     browser(alice).post(f"{url}/cancel")
     worker.run(running)
     run_jobs()
@@ -90,7 +118,7 @@ def test_cancelling_stops_even_a_running_slice_and_keeps_what_is_in(alice):
 def test_a_slice_that_lost_its_claim_stores_nothing_and_the_next_worker_goes_on(alice):
     upload(alice, "c.json", CHATS)
     one_slice()
-    stalled = worker.claim(slow=True)
+    stalled = claim_import()
     Job.objects.update(due_at=timezone.now() - timedelta(minutes=1))
     one_slice()
     worker.run(stalled)
@@ -102,7 +130,7 @@ def test_a_slice_that_lost_its_claim_stores_nothing_and_the_next_worker_goes_on(
 def test_erasing_the_person_deletes_their_uploads_and_ends_the_import(alice):
     upload(alice, "c.json", CHATS)
     one_slice()
-    running = worker.claim(slow=True)
+    running = claim_import()
     alice.delete("me")
     worker.run(running)
     run_jobs()

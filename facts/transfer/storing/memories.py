@@ -14,6 +14,7 @@ from memoryhub.errors import Invalid
 from memoryhub.jobs.queue import enqueue
 from memoryhub.limits import FACT_CHARACTERS
 from memoryhub.live import events
+from memoryhub.search.models import IN_BULK
 
 HELD = "A fact that gives its reader orders is held as a draft for review."
 
@@ -83,7 +84,9 @@ def revise(actor: Actor, first_version: UUID, fact: Fact) -> None:
 def insert(actor: Actor, facts: list[Fact], report: Report) -> None:
     """Keywords find them at once and vectors follow by job. No chat model is shown them."""
     if facts:
+        for fact in facts:
+            fact.vector_model = IN_BULK
         Fact.objects.bulk_create(facts, batch_size=500)
-        enqueue("index", actor.person.pk, actor.person.pk)
+        enqueue("reembed", actor.person.pk, actor.person.pk)
         events.announce(events.FACTS, actor.person.pk)
         report.facts += len(facts)

@@ -44,7 +44,7 @@ def append(session: Session, messages: list[Message], report: Report, learnt: in
     unread_after = before + learnt if session.extracted_seq == before else session.extracted_seq
     session.extracted_seq = before
     report.redacted += sum(map(capture.make_safe, messages))
-    capture.store(session, messages, learn=False)
+    capture.store(session, messages, learn=False, in_bulk=True)
     report.messages += len(messages)
     if status != Status.ACTIVE:
         Session.objects.filter(pk=session.pk).update(status=status)
