@@ -1,7 +1,7 @@
 """Reading and naming what an agent sends. A hook needs these before it has loaded anything else."""
 
 import re
-from hashlib import blake2b
+from _blake2 import blake2b  # the one in hashlib, without the time that it takes to load OpenSSL
 from typing import Any
 
 

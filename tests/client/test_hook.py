@@ -205,7 +205,9 @@ def test_a_spool_that_cannot_be_written_is_reported(account, agent, tmp_path):
 def test_the_hook_loads_nothing_heavy():
     code = "import sys, memoryhub.cli; from memoryhub.client import hook, capture, presence; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], env={"PATH": os.defpath}, text=True).split()
-    assert not {"django", "httpx2", "mcp", "ssl", "http.client", "dataclasses", "argparse"}.intersection(loaded)
+    assert not {"django", "httpx2", "mcp", "ssl", "hashlib", "http.client", "dataclasses", "argparse"}.intersection(
+        loaded
+    )
 
 
 def test_a_proxys_chunked_answer_is_read():
