@@ -7,6 +7,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Upper
 from django.utils import timezone
 
 from memoryhub.accounts.actor import Actor
@@ -101,7 +102,18 @@ class Fact(Indexed, Labelled):
             models.Index(fields=["owner", "kind", "-created_at"], name="fact_by_kind"),
             models.Index(fields=["owner", "-created_at"], name="fact_newest"),
             models.Index(fields=["-created_at", "-id"], name="fact_recent"),
-            models.Index(fields=["owner", "status"], condition=~Q(status="active"), name="fact_not_active"),
+            # These three cover few rows, which recall and the portal would otherwise read all the others to find.
+            models.Index(
+                fields=["owner", "status"],
+                condition=~Q(status="active") | Q(superseded_at__isnull=False) | Q(valid_until__isnull=False),
+                name="fact_ending",
+            ),
+            models.Index(
+                fields=["owner", "kind", "-stated_at", "id"],
+                condition=Q(kind__in=["preference", "environment", "convention"]),
+                name="fact_for_snapshot",
+            ),
+            models.Index("owner", Upper("subject"), "kind", "created_at", condition=~Q(subject=""), name="fact_about"),
             GinIndex(fields=["circles"], name="fact_circles", fastupdate=False),
         ]
 

@@ -3,6 +3,7 @@ import uuid
 import django.contrib.postgres.fields
 import django.contrib.postgres.indexes
 import django.db.models.deletion
+import django.db.models.functions.text
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
@@ -311,9 +312,33 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="fact",
             index=models.Index(
-                condition=models.Q(("status", "active"), _negated=True),
+                condition=models.Q(
+                    models.Q(("status", "active"), _negated=True),
+                    ("superseded_at__isnull", False),
+                    ("valid_until__isnull", False),
+                    _connector="OR",
+                ),
                 fields=["owner", "status"],
-                name="fact_not_active",
+                name="fact_ending",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="fact",
+            index=models.Index(
+                condition=models.Q(("kind__in", ["preference", "environment", "convention"])),
+                fields=["owner", "kind", "-stated_at", "id"],
+                name="fact_for_snapshot",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="fact",
+            index=models.Index(
+                models.F("owner"),
+                django.db.models.functions.text.Upper("subject"),
+                models.F("kind"),
+                models.F("created_at"),
+                condition=models.Q(("subject", ""), _negated=True),
+                name="fact_about",
             ),
         ),
         migrations.AddIndex(

@@ -98,9 +98,9 @@ def narrowed(actor: Actor, facts: FactQuerySet, asked: dict[str, Any]) -> FactQu
         facts = facts.filter(project=asked["project"])
     if circle := asked["circle"]:
         facts = facts.filter(Q(circles=[]) if circle == PRIVATE else Q(circles__overlap=[int(circle)]))
-    if whose := asked["whose"]:
-        facts = facts.filter(owner=actor.person) if whose == "mine" else facts.exclude(owner=actor.person)
-    return facts
+    if asked["whose"] == "shared":  # naming the circles lets their index find these among very many of my own
+        return facts.exclude(owner=actor.person).filter(circles__overlap=sorted(actor.readable_circles))
+    return facts.filter(owner=actor.person) if asked["whose"] else facts
 
 
 def suggestions(actor: Actor) -> dict[str, list[str]]:
