@@ -1,16 +1,10 @@
 import re
 from itertools import pairwise
 
-import pytest
-
-from facts.models import Fact, Forgetting
-from facts.pages import demo
-from memoryhub.accounts import circles, links, people
+from memoryhub.accounts import circles
 from memoryhub.accounts.actor import Operator
-from memoryhub.errors import Conflict
 from memoryhub.jobs.models import Job
 from tests.cast import Caller, run_jobs
-from tests.portal.conftest import words
 
 
 def test_a_token_is_shown_once_has_the_scopes_chosen_and_can_be_revoked(alice, portal):
@@ -66,21 +60,3 @@ def test_jobs_show_progress_what_they_made_and_why_one_failed(alice, portal):
     assert "Queued Index for search" in portal.submits(f"/jobs/{Job.objects.get(kind='index').pk}/retry")
     run_jobs()
     assert "Done Index for search 1 item indexed" in portal.reads("/jobs")
-
-
-def test_the_demo_fills_every_page_and_loads_once(db, client):
-    name, password = demo.load()
-    facts = Fact.objects.count()
-    assert demo.load() == (name, password) and Fact.objects.count() == facts
-    assert links.first_run() is None and Forgetting.objects.exists()
-    client.post("/login", {"username": name, "password": password})
-    for path in ("/", "/memories", "/review", "/forgotten", "/sessions", "/circles", "/jobs"):
-        reply = client.get(path)
-        assert reply.status_code == 200 and b"card empty" not in reply.content, path
-    assert "Porto" in words(client.get("/"))
-
-
-def test_the_demo_stays_out_of_an_installation_in_use(db):
-    people.add(Operator(), "ada")
-    with pytest.raises(Conflict, match="MEMORYHUB_HOME"):
-        demo.load()

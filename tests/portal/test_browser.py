@@ -20,6 +20,12 @@ RELEASE_IT = """
 from memoryhub.jobs.models import Job
 Job.objects.filter(subject="held").update(due_at="2000-01-01T00:00Z")
 """
+FAIL_A_JOB = """
+from memoryhub.accounts import people
+from memoryhub.jobs.models import Job
+from tests.portal.world import MARKUP
+Job.objects.create(kind="index", subject="bad", owner=people.named("ada"), slow=False, state="failed", error=MARKUP)
+"""
 FILL = """
 import json
 from tests.portal import world
@@ -123,6 +129,17 @@ def test_erasing_asks_first(site, tab, ada):
     tab.once("dialog", lambda dialog: dialog.accept())
     tab.get_by_role("button", name="Erase now").click()
     expect(tab.get_by_text("Nothing to restore")).to_be_visible()
+
+
+def test_a_failed_job_shows_its_reason_as_text_in_a_live_update_and_can_be_retried(site, tab, ada):
+    site.log_in(tab, ada)
+    same_load = open_live(tab, "/jobs?show=failed")
+    site.python(FAIL_A_JOB)
+    expect(tab.locator(".job")).to_have_count(1)
+    expect(tab.locator(".job")).to_contain_text(world.MARKUP)
+    assert same_load()
+    tab.get_by_role("button", name="Retry").click()
+    expect(tab.locator(".job", has_text="Index for search").locator(".badge")).to_have_text("Done")
 
 
 def test_a_job_goes_from_queued_to_done_without_a_reload(site, tab, ada):
