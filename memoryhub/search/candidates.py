@@ -24,7 +24,7 @@ class Candidates:
         self.terms = terms  # as a TermCounter takes them
         self.are_turns = "seq" in (columns.dtype.names or ())
         self.population = self.sampled = len(columns)
-        self.read_in_full: set[str] = set()  # in a pool: terms that no row outside it holds
+        self.read_up_to: dict[str, int] = {}  # a pool has all the rows that hold such a term, unless it has this many
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -54,7 +54,7 @@ class Candidates:
         if self.population == len(self):
             return held
         estimate = np.count_nonzero(counts[: self.sampled], axis=0) * self.population / self.sampled
-        return np.maximum(held, estimate * [term not in self.read_in_full for term in terms])
+        return np.maximum(held, estimate * (held >= [self.read_up_to.get(term, 0) for term in terms]))
 
     def plus(self, more: "Candidates") -> "Candidates":
         """These rows, and then those of `more` that are new."""
@@ -64,7 +64,7 @@ class Candidates:
         added = b"".join([lines[index] for index in (firsts[len(self) :] - len(self)).tolist()])
         both = Candidates(columns[firsts], self.terms + added)
         both.population, both.sampled = max(self.population, len(both)), self.sampled
-        both.read_in_full = self.read_in_full
+        both.read_up_to = self.read_up_to
         return both
 
     @cached_property

@@ -1,6 +1,6 @@
 """Which rows get scored. For most readers it is all of them; for a large one, those that a cheap look picks out."""
 
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,14 @@ from memoryhub.search.matching import Matches
 from memoryhub.search.query import Query
 from memoryhub.search.scan import Scan
 from memoryhub.search.statements import array
+from memoryhub.search.survey import survey
+from memoryhub.search.terms import SPEAKER
 
-NEAREST = 500
 BY_RARE_TERMS = 1500
-BY_PAIR = 150
-IN_CONTEXT = 80
+BY_PAIR = 100
+BY_SPEAKER = 300
+LOOKALIKES = 500
+IN_CONTEXT = 120
 
 _TERMS = "string_to_array(terms, ' ')"  # as in the index
 
@@ -30,8 +33,8 @@ def gather(scan: Scan[Any], query: Query) -> Matches | None:
         matches = Matches(rows, query)
         matches.add_respellings(spelling.respell(scan, matches))
         return matches
-    rows.population, nearest = _survey(scan, rows)
-    matches = _with_lookalikes(scan, Matches(_with_matches(scan, rows, query, nearest), query))
+    rows = _with_matches(scan, Matches(_sample_and_nearest(scan, rows, query), query))
+    matches = _with_lookalikes(scan, Matches(rows, query))
     respellings = spelling.respell(scan, matches)
     matches.add_respellings(respellings)
     if rows.are_turns:
@@ -40,48 +43,37 @@ def gather(scan: Scan[Any], query: Query) -> Matches | None:
     return matches
 
 
-def _survey(scan: Scan[Any], sample: Candidates) -> tuple[int, list[str]]:
-    """One pass over all the reader's rows: how many there are, and whose sketches are nearest to the query's.
-
-    An HNSW index would filter only after its scan, slow every insert, and make results depend on others' rows.
-    """
-    rows = " UNION ALL ".join(f"SELECT id, vector_model, sketch FROM {scan.table} WHERE {part}" for part in scan.parts)
-    if not scan.meaning:
-        return scan.fetch(f"SELECT count(*) FROM ({rows}) rows")[0][0], []
-    sketch = scan.meaning.sketch_literal()
-    comparable = f"vector_model = {scan.meaning.model_id} AND length(sketch) = {len(sketch)}"
-    distance = f"CASE WHEN {comparable} THEN sketch <~> %(sketch)s::varbit END"
-    # Sorting everything is slow, so a bar that the best of the sample clear weeds out most rows first.
-    [(population, packed)] = scan.fetch(
-        f"SELECT count(*), string_agg(uuid_send(id) || float8send({distance}), '') FILTER (WHERE {distance} <="
-        f" (SELECT coalesce(percentile_disc(%(share)s::float8) WITHIN GROUP (ORDER BY {distance}), 'Infinity')"
-        f" FROM ({rows} LIMIT 500) rows)) FROM ({rows}) rows",
-        share=0.08,
-        sketch=sketch,
-    )
-    near = np.frombuffer(packed or b"", [("id", "V16"), ("distance", ">f8")])
-    return population, [id.hex() for id in near["id"][np.argsort(near["distance"])[:NEAREST]].tolist()]
+def _sample_and_nearest(scan: Scan[Any], first: Candidates, query: Query) -> Candidates:
+    population, drawn, nearest = survey(scan, query)
+    # The first rows are the oldest, and stand for the rest only while they are a good part of it.
+    drawn = drawn if population > 4 * len(first) else []
+    by_id = f"WHERE id = ANY(%(ids)s::uuid[]) AND {scan.readable} IS TRUE"
+    rows = scan.read(by_id, ids=array(drawn)) if drawn else first
+    rows.population = population
+    return rows.plus(scan.read(by_id, ids=array(nearest))) if nearest else rows
 
 
-def _with_matches(scan: Scan[Any], sample: Candidates, query: Query, nearest: list[str]) -> Candidates:
-    """Add the nearest rows, all that hold a rare term, and some that hold two common ones."""
-    expected = dict(zip(query.terms, sample.frequencies(query.terms, sample.count(query.terms)), strict=True))
+def _with_matches(scan: Scan[Any], matches: Matches) -> Candidates:
+    """Add all the rows that hold a rare term, and some that hold a common one with another or with a named speaker."""
+    names = list(compress(matches.query.terms, matches.is_name))
+    expected = {term: held for term, held in zip(matches.query.terms, matches.held, strict=True) if term not in names}
     by_rarity = sorted(expected, key=expected.__getitem__)
     split = int(np.searchsorted(np.cumsum([expected[term] for term in by_rarity]), BY_RARE_TERMS, "right"))
     rare, common = by_rarity[:split], by_rarity[split:]
     # Each term has a limit of its own: one that the sample misjudged must not crowd out the others.
     each = max(BY_PAIR, 2 * BY_RARE_TERMS // max(len(rare), 1))
-    lots = [([term], max(each, int(2 * expected[term]))) for term in rare]
+    matches.rows.read_up_to = {term: max(each, int(2 * expected[term])) for term in rare}
+    lots = [([term], most) for term, most in matches.rows.read_up_to.items()]
     lots += [(list(pair), BY_PAIR) for pair in combinations(common[:3], 2)]
-    lots += [(common, BY_PAIR)] if len(common) > 2 else []
+    lots += [([term, SPEAKER + name], BY_SPEAKER) for term in common[:2] for name in names[:2]]
+    lots += [(common, BY_PAIR)] if len(common) not in (0, 2) else []
+    if not lots:
+        return matches.rows
     found = scan.read(
-        f"WHERE id = ANY(%(ids)s::uuid[]) AND {scan.readable} IS TRUE",
         *(f"WHERE {scan.readable} AND {_TERMS} @> %(lot{n})s::text[] LIMIT {most}" for n, (_, most) in enumerate(lots)),
-        ids=array(nearest),
         **{f"lot{n}": wanted for n, (wanted, _) in enumerate(lots)},
     )
-    sample.read_in_full = set(rare)
-    return sample.plus(found)
+    return matches.rows.plus(found)
 
 
 def _with_lookalikes(scan: Scan[Any], matches: Matches) -> Matches:
@@ -90,7 +82,7 @@ def _with_lookalikes(scan: Scan[Any], matches: Matches) -> Matches:
     halves = [f"%{half}%" for term, size in sizes.items() for half in (term[:size], term[-size:])]
     if not halves:
         return matches
-    found = scan.read(f"WHERE {scan.readable} AND terms LIKE ANY(%(halves)s) LIMIT {NEAREST}", halves=halves)
+    found = scan.read(f"WHERE {scan.readable} AND terms LIKE ANY(%(halves)s) LIMIT {LOOKALIKES}", halves=halves)
     return Matches(matches.rows.plus(found), matches.query)
 
 

@@ -56,7 +56,7 @@ def first_pass(matches: Matches) -> Signals:
     if settings.SEARCH_FUSION == "rrf":
         return reciprocal_ranks(rows, query, lanes)
     lanes["vector"] *= trust(query)
-    lanes["date"] = nearness(rows["at"] / 1e6 + EPOCH, query.spans) * (1 if rows.are_turns else FACT_DATE_SHARE)
+    lanes["date"] = nearness(rows["at"], query.spans) * (1 if rows.are_turns else FACT_DATE_SHARE)
     if not rows.are_turns:
         return weighted(lanes)
     # Without the second pass, the keyword lanes carry its weight too. Otherwise the priors would drown them.
@@ -105,9 +105,9 @@ def priors(matches: Matches) -> Signals:
     }
 
 
-def nearness(said: Numbers, spans: list[tuple[float, float]]) -> Numbers:
+def nearness(at: Numbers, spans: list[tuple[float, float]]) -> Numbers:
     """1 within a span. It fades slowly afterwards, since people tell of things some days after they happen."""
-    near = np.zeros(len(said))
+    said, near = at / 1e6 + EPOCH, np.zeros(len(at))
     for start, end in spans:
         near = np.maximum(near, np.exp(-np.maximum((start - said) / 2, (said - end) / 7).clip(0, 50 * DAY) / DAY))
     return near
