@@ -48,7 +48,9 @@ def tables(figures):
         "targets": table(["Measure", "Result", "Target", "Met"], list(targets(figures))),
         "systems": table(["LoCoMo", *(title for title, _ in COLUMNS.values())], compared),
         "categories": table(["Recall@10", "1: several turns", "2: time", "3: inference", "4: one turn"], categories),
-        "ablation": table(["Recall@10", "LoCoMo, tuned on", "LoCoMo, held out", "LongMemEval"], ablation),
+        "ablation": table(
+            ["Recall@10", "LoCoMo, tuned on", "Held out", "Held out, with a typo", "LongMemEval"], ablation
+        ),
     }
 
 

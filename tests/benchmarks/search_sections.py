@@ -56,7 +56,7 @@ def cmrc(driver, options):
     driver.load(readers)
     asked = questions_of(readers)[:: options.every]
     recall = _recall(driver, asked, 1)
-    with driver.settings(**_only("keyword")):
+    with driver.settings(MEMORYHUB_SEARCH_WEIGHTS=json.dumps(dict.fromkeys(WEIGHTS.keys() - {"keyword"}, 0))):
         return {"recall": recall, "keyword_alone": _recall(driver, asked, 1)}
 
 
@@ -67,18 +67,9 @@ def longmemeval(driver, options):
 
 
 def ablation(driver, options):
-    """Recall without each signal in turn, and with each lane alone."""
-    short, long = corpora.locomo(options.data), corpora.longmemeval(options.data)
-    driver.load(short + long)
-    variants = {"Everything": {}} | {f"Without `{name}`": _weights({name: 0}) for name in WEIGHTS}
-    variants |= {f"`{lane}` alone": _only(lane) for lane in ("keyword", "vector")}
-    variants["Reciprocal rank fusion"] = {"MEMORYHUB_SEARCH_FUSION": "rrf"}
-    groups = [questions_of(short[:TUNED_ON])[:: options.every], questions_of(short[TUNED_ON:])[:: options.every]]
-    figures = {}
-    for name, env in variants.items():
-        with driver.settings(**env):
-            figures[name] = [_recall(driver, asked) for asked in [*groups, questions_of(long)]]
-    return figures
+    driver.load(corpora.locomo(options.data) + corpora.longmemeval(options.data))
+    call = f"main({str(options.data)!r}, {TUNED_ON}, {options.every})"
+    return json.loads(driver.python(f"from tests.benchmarks.ablation import main; {call}"))
 
 
 def large(driver, options):
@@ -133,11 +124,3 @@ def _locomo_recall(readers, asked, answers):
             for category in sorted({question.category for _, question in asked})
         },
     }
-
-
-def _weights(weights):
-    return {"MEMORYHUB_SEARCH_WEIGHTS": json.dumps(weights)}
-
-
-def _only(lane):
-    return _weights({name: 0 for name in WEIGHTS if name != lane})
