@@ -189,6 +189,12 @@ def test_mem0_in_its_other_shapes(alice, wrap):
     assert live(alice) == ["One.", "Two."] and not report.problems
 
 
+def test_mem0_users_are_told_apart_by_their_text_not_its_spelling(alice):
+    users = ["Zo\u00eb\ud800", "Zoe\u0308\ud800"]
+    take_in(alice, "m.json", [memory("a", "One.", user_id=users[0]), memory("b", "Two.", user_id=users[1])])
+    assert live(alice) == ["One.", "Two."]
+
+
 def test_a_mem0_memory_that_was_updated_supersedes_itself_unless_it_was_forgotten(alice):
     take_in(alice, "m.json", [memory("a", "Likes tea."), memory("b", "Has a cat.")])
     alice.delete(f"facts/{Fact.objects.get(content='Has a cat.').pk}?erase=true")

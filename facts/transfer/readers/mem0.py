@@ -8,13 +8,14 @@ from typing import Any
 from facts.models import Kind
 from facts.transfer.readers.fields import Fields
 from facts.transfer.readers.items import Item, Options, Remark, Statement, Unfit
+from memoryhub.text.cleaning import clean
 
 KINDS = {"personal_details": Kind.IDENTITY, "user_preferences": Kind.PREFERENCE, "preferences": Kind.PREFERENCE}
 
 
 def user_of(record: Any) -> str:
     user = record.get("user_id") if isinstance(record, dict) else None
-    return unicodedata.normalize("NFC", str(user)) if type(user) in (str, int) else ""
+    return unicodedata.normalize("NFC", clean(str(user))) if type(user) in (str, int) else ""
 
 
 def chosen_user(records: Iterable[Any], options: Options) -> str:
