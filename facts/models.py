@@ -11,7 +11,7 @@ from django.db.models.functions import Upper
 from django.utils import timezone
 
 from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.labels import Labelled, readable
+from memoryhub.accounts.labels import SHARED, Labelled, readable
 from memoryhub.accounts.models import Token
 from memoryhub.search.models import INDEX_COLUMNS, Indexed, search_indexes
 from sessions_app.models import Message, Session
@@ -43,7 +43,7 @@ def after(field: str, moment: datetime) -> Q:
 
 class FactQuerySet(models.QuerySet["Fact"]):
     def visible_to(self, actor: Actor) -> Self:
-        allowed = ~Q(circles=[]) if actor.moderating else readable(actor)
+        allowed = SHARED if actor.moderating else readable(actor)
         reviewed = Q(owner=actor.person.pk) | ~Q(status=Status.DRAFT)
         return self.filter(allowed, reviewed, forgetting=None).defer(*INDEX_COLUMNS)
 
@@ -114,7 +114,7 @@ class Fact(Indexed, Labelled):
                 name="fact_for_snapshot",
             ),
             models.Index("owner", Upper("subject"), "kind", "created_at", condition=~Q(subject=""), name="fact_about"),
-            GinIndex(fields=["circles"], name="fact_circles", fastupdate=False),
+            GinIndex(fields=["circles"], name="fact_circles", condition=SHARED, fastupdate=False),
         ]
 
     def __str__(self) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 import orjson
-from django.db.models import Q
+from django.db.models import Q, Value
 
 from memoryhub.accounts import tombstones
 from memoryhub.tools.registry import is_ours
@@ -51,7 +51,7 @@ def scrub_late(messages: list[Message]) -> bool:
 def scrub(owner_id: int, ids: Collection[UUID], texts: Collection[str] = ()) -> None:
     """Remove facts or messages from everyone's echoes by id, and from the owner's echoes and scratchpads by text."""
     echoes = Message.objects.filter(is_echo=True)
-    scrub_ids(list(echoes.filter(mentions__overlap=list(ids))), set(map(str, ids)))
+    scrub_ids(list(echoes.filter(mentions__overlap=Value(list(ids)))), set(map(str, ids)))
     if spellings := sorted({spelling for text in texts if text.strip() for spelling in spelt(text)}, key=len)[::-1]:
         unforgotten_or_restorable = Q(forgotten_at=None) | Q(withheld__isnull=False)
         mine = echoes.filter(unforgotten_or_restorable, owner=owner_id).iterator()

@@ -1,7 +1,10 @@
 """Renaming, finishing, archiving, resuming and erasing a session."""
 
+from collections.abc import Collection
+from uuid import UUID
+
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import QuerySet
 
 from memoryhub.accounts import audit, tombstones
 from memoryhub.accounts.actor import Actor
@@ -36,33 +39,33 @@ def erase(actor: Actor, handle: str) -> None:
     session = access.locked(access.find(actor, handle))
     if session.owner_id != actor.person.pk and not session.messages.filter(owner=actor.person).exists():
         raise Forbidden("Only those who opened a session or wrote in it can erase their part of it.", "session")
-    withdraw(session, actor.person.pk)
+    withdraw(Session.objects.filter(pk=session.pk), actor.person.pk)
     audit.record(actor, "session.erase", session=str(session.pk))
 
 
-def withdraw(session: Session, person_id: int) -> None:
-    others = session.messages.exclude(owner=person_id)
-    if not others.exclude(forgotten_at__isnull=False, withheld__isnull=True).exists():
-        return delete(session)
-    blanking.erase(session.messages.filter(owner=person_id))
-    session.notes.filter(owner=person_id).delete()
-    Session.objects.filter(pk=session.pk, owner=person_id).update(title="")
-    return None
+def withdraw(sessions: QuerySet[Session], person_id: int) -> None:
+    """The person is locked."""
+    ids = list(sessions.order_by("pk").select_for_update(no_key=True).values_list("pk", flat=True))
+    others = Message.objects.filter(session__in=ids).exclude(owner=person_id)
+    staying = set(others.exclude(forgotten_at__isnull=False, withheld__isnull=True).values_list("session", flat=True))
+    delete(set(ids) - staying, person_id)
+    blanking.erase(Message.objects.filter(session__in=staying, owner=person_id))
+    Note.objects.filter(session__in=staying, owner=person_id).delete()
+    Session.objects.filter(pk__in=staying, owner=person_id).update(title="")
 
 
-def delete(session: Session) -> None:
-    ids = [session.pk, *session.messages.values_list("pk", flat=True)]
+def delete(session_ids: Collection[UUID], owner_id: int) -> None:
+    messages = Message.objects.filter(session__in=session_ids)
+    ids = [*session_ids, *messages.values_list("pk", flat=True)]
     tombstones.bury(ids)
-    Passage.objects.filter(session=session).delete()
-    Message.objects.filter(session=session).only("pk").delete()
-    Session.objects.filter(pk=session.pk).delete()
-    echoes.scrub(session.owner_id, ids)
+    Passage.objects.filter(session__in=session_ids).delete()
+    messages.only("pk").delete()
+    Session.objects.filter(pk__in=session_ids).delete()
+    echoes.scrub(owner_id, ids)
 
 
 def withdraw_everywhere(person_id: int) -> None:
-    """The person is locked."""
     spoke_in = Message.objects.filter(owner=person_id).values("session")
     noted_in = Note.objects.filter(owner=person_id).values("session")
-    sessions = Session.objects.filter(Q(owner=person_id) | Q(pk__in=spoke_in) | Q(pk__in=noted_in))
-    for session in sessions.order_by("pk"):
-        withdraw(access.locked(session), person_id)
+    opened = Session.objects.filter(owner=person_id).values("pk")
+    withdraw(Session.objects.filter(pk__in=opened.union(spoke_in, noted_in)), person_id)

@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.labels import Labelled, readable
+from memoryhub.accounts.labels import SHARED, Labelled, readable
 from memoryhub.search.models import INDEX_COLUMNS, Turn, search_indexes
 
 M = TypeVar("M", bound=Labelled)
@@ -67,7 +67,7 @@ class Session(Labelled):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["keyspace", "key"], name="session_key")]
         indexes = [
-            GinIndex(fields=["circles"], name="session_circles", fastupdate=False),
+            GinIndex(fields=["circles"], name="session_circles", condition=SHARED, fastupdate=False),
             models.Index(fields=["appended_at"], condition=Q(last_seq__gt=models.F("extracted_seq")), name="unread"),
         ]
 
@@ -160,7 +160,7 @@ class Passage(Turn, Labelled):
         indexes = [
             *search_indexes("passage", "at", "session", "seq", "project"),
             models.Index(fields=["session", "seq"], name="passage_place"),
-            GinIndex(fields=["circles"], name="passage_circles", fastupdate=False),
+            GinIndex(fields=["circles"], name="passage_circles", condition=SHARED, fastupdate=False),
         ]
 
 

@@ -16,6 +16,7 @@ from facts.forgetting import erase, forget, restore
 from facts.models import Fact, Forgetting, Kind, Status
 from facts.showing import FactReply, show
 from facts.tools import ForgetReply, content_field, forgotten_reply
+from memoryhub.accounts.labels import shared_with
 from memoryhub.accounts.models import Circle, Scope
 from memoryhub.api.doors import Door
 from memoryhub.api.inputs import Input, Name, Time, names_field, rank_field
@@ -98,7 +99,7 @@ class Facts(FactDoor):
         facts = reading.narrowed(facts, kinds=kinds, tags=tags, project=query.get("project", ""))
         if "circle" in query:
             named = Circle.objects.filter(name=query["circle"], namespace=actor.person.namespace_id)
-            facts = facts.filter(circles__overlap=list(named.values_list("pk", flat=True)))
+            facts = facts.filter(shared_with(named.values_list("pk", flat=True)))
         if "mine" in query:
             facts = facts.filter(Q(owner=actor.person) if query["mine"] else ~Q(owner=actor.person))
         return page(request, facts, query, self.shown)

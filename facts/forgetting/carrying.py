@@ -58,7 +58,7 @@ def repeat(entry: AuditEntry, later: Later) -> None:
             erase.erase_owned(Operator(), person)
         elif entry.action == "session.erase":
             for session in Session.objects.filter(pk=entry.details["session"]):
-                lifecycle.withdraw(session, person.pk)
+                lifecycle.withdraw(Session.objects.filter(pk=session.pk), person.pk)
 
 
 def hand_over_again(name: str, heir: Person, later: Later) -> None:
@@ -72,7 +72,7 @@ def hand_over_again(name: str, heir: Person, later: Later) -> None:
 
 def erase_again(ids: set[UUID]) -> None:
     for session in Session.objects.filter(pk__in=ids):
-        lifecycle.delete(session)
+        lifecycle.delete([session.pk], session.owner_id)
     facts, messages = Fact.objects.filter(pk__in=ids), Message.objects.filter(pk__in=ids)
     for forgetting in Forgetting.objects.filter(facts__in=facts).distinct():
         erase.erase(Operator(), forgetting)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
 
 from facts import citations, profile, reading, versions
 from facts.models import Fact, Forgetting, Profile, Snapshot
@@ -91,8 +91,8 @@ def set_aside(reach: Reach, forgetting: Forgetting) -> None:
 def remove_copies(owner_id: int, ids: list[UUID], texts: Collection[str] = ()) -> None:
     tombstones.bury(ids)
     echoes.scrub(owner_id, ids, texts)
-    Profile.objects.filter(fact_ids__overlap=ids).delete()
-    Snapshot.objects.filter(fact_ids__overlap=ids).delete()
+    Profile.objects.filter(fact_ids__overlap=Value(ids)).delete()
+    Snapshot.objects.filter(fact_ids__overlap=Value(ids)).delete()
 
 
 @transaction.atomic

@@ -343,7 +343,12 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="fact",
-            index=django.contrib.postgres.indexes.GinIndex(fastupdate=False, fields=["circles"], name="fact_circles"),
+            index=django.contrib.postgres.indexes.GinIndex(
+                condition=models.Q(("circles", []), _negated=True),
+                fastupdate=False,
+                fields=["circles"],
+                name="fact_circles",
+            ),
         ),
         migrations.AddIndex(
             model_name="profile",

@@ -12,6 +12,7 @@ from facts import reading
 from facts.models import Fact, FactQuerySet, Kind, Status
 from facts.pages.finding import cards, viewable
 from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.labels import shared_with
 from memoryhub.accounts.models import Circle
 from memoryhub.portal import paging
 from memoryhub.portal.forms import Form, day_field
@@ -97,9 +98,9 @@ def narrowed(actor: Actor, facts: FactQuerySet, asked: dict[str, Any]) -> FactQu
     if asked["project"]:
         facts = facts.filter(project=asked["project"])
     if circle := asked["circle"]:
-        facts = facts.filter(Q(circles=[]) if circle == PRIVATE else Q(circles__overlap=[int(circle)]))
+        facts = facts.filter(Q(circles=[]) if circle == PRIVATE else shared_with([int(circle)]))
     if asked["whose"] == "shared":  # naming the circles lets their index find these among very many of my own
-        return facts.exclude(owner=actor.person).filter(circles__overlap=sorted(actor.readable_circles))
+        return facts.exclude(owner=actor.person).filter(shared_with(actor.readable_circles))
     return facts.filter(owner=actor.person) if asked["whose"] else facts
 
 

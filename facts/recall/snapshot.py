@@ -10,6 +10,7 @@ from django.db import transaction
 from facts import profile
 from facts.models import Fact, Kind, Snapshot
 from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.labels import shared_with
 from memoryhub.text.fence import fenced, quoted
 from memoryhub.text.tokens import estimate
 from sessions_app.models import Session
@@ -68,7 +69,7 @@ def compose(actor: Actor, project: str, tokens: int) -> Snapshot:
 
 def entries(actor: Actor, project: str) -> Iterator[Entry]:
     facts = Fact.objects.visible_to(actor).live().for_project(project).order_by("-stated_at", "pk")
-    facts = facts.filter(circles__overlap=list(actor.room.circles)) if actor.room else facts.filter(owner=actor.person)
+    facts = facts.filter(shared_with(actor.room.circles)) if actor.room else facts.filter(owner=actor.person)
     listed = set()
     for kind, heading in HEADINGS.items():
         for place, fact in enumerate(facts.filter(kind=kind)[:MOST_PER_KIND]):

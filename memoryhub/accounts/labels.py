@@ -11,11 +11,14 @@ from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, Value
 
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.models import Circle
 from memoryhub.errors import Forbidden
+
+# The indexes on `circles` hold only these rows. Otherwise a reader of many circles would be given a scan of all rows.
+SHARED = ~Q(circles=[])
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,16 @@ class Labelled(models.Model):
         return Label.of(self.circles, self.rank, self.classes)
 
 
+def shared_with(circles: Collection[int]) -> Q:
+    # As one Value, or Django would compile an expression for each circle.
+    return SHARED & Q(circles__overlap=Value(sorted(circles)))
+
+
 def within(circles: Collection[int], rank: int, classes: Iterable[str]) -> Q:
     """Rows that are shared with one of these circles, and ask no more than this clearance."""
     if not circles:
         return Q(pk__in=[])
-    return Q(circles__overlap=sorted(circles), rank__lte=rank, classes__contained_by=sorted(classes))
+    return shared_with(circles) & Q(rank__lte=rank, classes__contained_by=sorted(classes))
 
 
 def readable(actor: Actor) -> Q:

@@ -237,7 +237,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="session",
             index=django.contrib.postgres.indexes.GinIndex(
-                fastupdate=False, fields=["circles"], name="session_circles"
+                condition=models.Q(("circles", []), _negated=True),
+                fastupdate=False,
+                fields=["circles"],
+                name="session_circles",
             ),
         ),
         migrations.AddIndex(
@@ -273,7 +276,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="passage",
             index=django.contrib.postgres.indexes.GinIndex(
-                fastupdate=False, fields=["circles"], name="passage_circles"
+                condition=models.Q(("circles", []), _negated=True),
+                fastupdate=False,
+                fields=["circles"],
+                name="passage_circles",
             ),
         ),
         migrations.AddConstraint(
