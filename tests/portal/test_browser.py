@@ -23,8 +23,11 @@ Job.objects.filter(subject="held").update(due_at="2000-01-01T00:00Z")
 FAIL_A_JOB = """
 from memoryhub.accounts import people
 from memoryhub.jobs.models import Job
+from memoryhub.live import events
 from tests.portal.world import MARKUP
-Job.objects.create(kind="index", subject="bad", owner=people.named("ada"), slow=False, state="failed", error=MARKUP)
+ada = people.named("ada")
+Job.objects.create(kind="index", subject="bad", owner=ada, slow=False, state="failed", error=MARKUP)
+events.announce(events.JOBS, ada.pk)
 """
 FILL = """
 import json
@@ -227,6 +230,12 @@ def test_every_page_shows_markup_as_text_fits_a_phone_and_passes_axe(site, chrom
                 assert tab.evaluate("document.documentElement.scrollWidth") <= tab.viewport_size["width"], path
                 faults += serious_faults(tab)
     assert not faults
+
+
+def test_axe_would_notice_a_fault(tab):
+    tab.goto("/login")
+    tab.locator("label").first.evaluate("label => label.remove()")
+    assert [fault[1] for fault in serious_faults(tab)] == ["label"]
 
 
 def test_the_menu_opens_on_a_phone(site, chromium, ada):
