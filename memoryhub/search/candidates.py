@@ -54,7 +54,8 @@ class Candidates:
         if self.population == len(self):
             return held
         estimate = np.count_nonzero(counts[: self.sampled], axis=0) * self.population / self.sampled
-        return np.maximum(held, estimate * (held >= [self.read_up_to.get(term, 0) for term in terms]))
+        is_partial = held >= np.array([self.read_up_to.get(term, 0) for term in terms])
+        return np.where(is_partial, np.maximum(held, estimate), held)
 
     def plus(self, more: "Candidates") -> "Candidates":
         """These rows, and then those of `more` that are new."""

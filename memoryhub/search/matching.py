@@ -4,7 +4,7 @@ import numpy as np
 
 from memoryhub.providers.embedding import Floats
 from memoryhub.search import terms
-from memoryhub.search.candidates import Candidates, Numbers
+from memoryhub.search.candidates import Candidates, Flags, Numbers
 from memoryhub.search.query import Query
 
 NAME_WEIGHT = 0.1  # a speaker's name in a query means "said by", and seldom "mentions"
@@ -21,7 +21,7 @@ class Matches:
         self.exact, said_by = counts[:, :size], counts[:, size:-2]
         self.asks, self.tells_time = counts[:, -2], counts[:, -1]
         self.named: Numbers = np.minimum(said_by @ np.ones(size), 1)
-        self.is_name = said_by.any(axis=0)
+        self.is_name: Flags = np.ones(len(rows)) @ said_by > 0
         self.held = rows.frequencies(query.terms, self.exact)  # by how many of the reader's rows
         self.respelt = np.zeros((len(rows), size))
         if "keyword" not in query.lanes:

@@ -55,7 +55,7 @@ def _sample_and_nearest(scan: Scan[Any], first: Candidates, query: Query) -> Can
 
 def _with_matches(scan: Scan[Any], matches: Matches) -> Candidates:
     """Add all the rows that hold a rare term, and some that hold a common one with another or with a named speaker."""
-    names = list(compress(matches.query.terms, matches.is_name))
+    names = list(compress(matches.query.terms, matches.is_name.tolist()))
     expected = {term: held for term, held in zip(matches.query.terms, matches.held, strict=True) if term not in names}
     by_rarity = sorted(expected, key=expected.__getitem__)
     split = int(np.searchsorted(np.cumsum([expected[term] for term in by_rarity]), BY_RARE_TERMS, "right"))

@@ -78,7 +78,8 @@ def standing(rows: Candidates) -> Numbers:
     usual = cosine[: rows.sampled][~np.isnan(cosine[: rows.sampled])]
     if len(usual) < 2:
         return np.nan_to_num(cosine) * 10
-    return np.nan_to_num((cosine - usual.mean()) / max(usual.std(), 0.02))
+    scores: Numbers = np.nan_to_num((cosine - usual.mean()) / max(usual.std(), 0.02))
+    return scores
 
 
 def trust(query: Query) -> float:

@@ -34,7 +34,7 @@ def _compiled(rows: QuerySet[Any], nodes: list[Any]) -> Iterable[str]:
     compiler = rows.query.get_compiler(rows.db)
     for node in nodes:
         try:
-            yield compiler.connection.ops.compose_sql(*compiler.compile(node)).replace("%", "%%")  # type: ignore[attr-defined]
+            yield compiler.connection.ops.compose_sql(*compiler.compile(node)).replace("%", "%%")
         except EmptyResultSet:
             yield "false"
         except FullResultSet:

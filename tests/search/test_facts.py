@@ -74,6 +74,14 @@ def test_reinforcement_and_then_recency_only_break_ties(shelf):
     assert [hit.row for hit in hits(shelf.facts, "drink oolong")] == [reinforced, new, old, other]
 
 
+def test_a_date_boosts_a_fact_and_never_filters(shelf):
+    shelf.know("I went hiking.", valid_from=NOW - timedelta(100))
+    shelf.know("I went sailing.", valid_from=NOW - timedelta(7))
+    assert found(shelf.facts, "where did I go in March?") == ["I went hiking.", "I went sailing."]
+    assert found(shelf.facts, "where did I go last week?") == ["I went sailing.", "I went hiking."]
+    assert found(shelf.facts, "hiking last week") == ["I went hiking.", "I went sailing."]
+
+
 def test_a_row_without_its_vector_still_comes_first(shelf):
     shelf.know(*FACTS, "My gym locker is by the door.")
     shelf.know("My locker is number 88.", embed=False)

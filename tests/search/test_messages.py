@@ -19,8 +19,8 @@ def test_an_answer_is_found_by_its_question(shelf, step):
 
 
 def test_context_stays_within_its_session(shelf):
-    shelf.talk("Where is the spare key?", embed=False)
-    shelf.talk({"content": "A key of C major.", "seq": 2}, embed=False)
+    shelf.talk({"content": "Where is the spare key?", "seq": 9}, embed=False)
+    shelf.talk({"content": "A key of C major.", "seq": 10}, embed=False)
     shelf.talk({"content": "A key of D major.", "seq": 50}, embed=False)
     _, one, other = hits(shelf.passages, "spare key")
     assert one.signals == other.signals
