@@ -4,12 +4,11 @@ import socket
 from contextlib import contextmanager, suppress
 from urllib.parse import quote
 
-import httpx2
 import psutil
 from django.conf import settings
 from django.db import connection
 
-from tests.server import Server, wait_for
+from tests.server import Server
 
 
 class Node(Server):
@@ -43,6 +42,3 @@ class Node(Server):
             with self.running("web", f"--socket={listener.fileno()}", pass_fds=[listener.fileno()]):
                 listener.close()
                 yield self
-
-    def wait_until_healthy(self):
-        wait_for(lambda: httpx2.get(f"{self.url}/healthz", timeout=60, trust_env=False).is_success)

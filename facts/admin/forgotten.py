@@ -25,7 +25,7 @@ def restore(actor: Actor, rows: list[Forgetting]) -> str:
 class ForgottenPages(Pages):
     introduction = f"Shared facts that staff forgot. Each is erased after {RESTORE_WINDOW.days} days unless restored."
     actions = [restore]
-    list_display = fields = ["text", "owner", "reason", "created_at", "erased_at"]
+    list_display = fields = ("text", "owner", "reason", "created_at", "erased_at")
     ordering = ["-created_at"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Forgetting]:

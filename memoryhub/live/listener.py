@@ -81,7 +81,8 @@ class Listener:
             await asyncio.sleep(1)
 
     async def listen(self) -> None:
-        options = connection.get_connection_params() | {"cursor_factory": None, "application_name": CHANNEL}
+        options = connection.get_connection_params()
+        options.update(cursor_factory=None, application_name=CHANNEL)
         async with await psycopg.AsyncConnection.connect(**options, autocommit=True) as database:
             await database.execute(f"LISTEN {CHANNEL}")
             self.listening = True

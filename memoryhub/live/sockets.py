@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
@@ -76,13 +77,14 @@ class Updates(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
         """Nothing that a browser sends has any effect."""
 
     async def relay(self, session_key: str) -> None:
-        try:
-            if person := await database_sync_to_async(logged_in)(session_key):
-                await self.follow(Inbox(person.pk), session_key)
-        except DatabaseTrouble:
-            await self.close(TRY_AGAIN)
-        else:
-            await self.close(LOGGED_OUT)
+        with suppress(OSError):  # The browser left just as it was being written to.
+            try:
+                if person := await database_sync_to_async(logged_in)(session_key):
+                    await self.follow(Inbox(person.pk), session_key)
+            except DatabaseTrouble:
+                await self.close(TRY_AGAIN)
+            else:
+                await self.close(LOGGED_OUT)
 
     async def follow(self, inbox: Inbox, session_key: str) -> None:
         """Returns when the log-in ends."""

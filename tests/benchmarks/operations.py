@@ -66,9 +66,8 @@ def main():
             time.sleep(0.1)
         fill = f"('ada', {options.rows // 2}, ['ada'])"
         driver.python(f"from tests.benchmarks.synthetic import *; add_facts{fill}; add_messages{fill}; settle()")
-        print(
-            f"backup of {options.rows:,} rows: {timed(server, 'backup', file):.1f} s, {file.stat().st_size / 1e6:.0f} MB"
-        )
+        seconds = timed(server, "backup", file)
+        print(f"backup of {options.rows:,} rows: {seconds:.1f} s, {file.stat().st_size / 1e6:.0f} MB")
         print(f"restore into a new home: {timed(Server(Path(folder, 'new')), 'restore', file):.1f} s")
         for way in ("never", "after", "inside"):
             code = f"from tests.benchmarks.operations import *; print(commits_a_second({way!r}, {options.seconds}))"

@@ -27,4 +27,5 @@ def test_a_page_follows_writes_catches_up_after_a_restart_and_stops_at_log_out(s
     other = tab.context.new_page()
     other.goto("/account")
     other.get_by_role("button", name="Log out").click()
+    other.wait_for_url("**/login")  # Closing a tab that is still loading can hang.
     expect(body).to_have_attribute("data-live", "off")

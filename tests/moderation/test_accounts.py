@@ -122,5 +122,9 @@ def test_anyones_failed_job_is_retried(admin, alice):
     assert "Only a failed job" in admin.do("jobs/job", "retry", job)
     Job.objects.update(state="failed", error="The provider answered 401.")
     assert "The provider answered 401." in admin.read("jobs/job/?state__exact=failed")
+    Job.objects.update(result={"name": "my-diary.md", "done": 12})
+    page = admin.read(f"jobs/job/{job}/change/")
+    assert "done: 12" in page
+    assert "diary" not in page
     admin.do("jobs/job", "retry", job, from_row=1)
     assert alice.get("status") == {"pending_jobs": 1, "failed_jobs": 0}

@@ -13,6 +13,7 @@ from memoryhub.jobs.models import Job
 from memoryhub.runtime.backups import automatic
 from tests.cast import run_jobs
 from tests.live.tabs import log_in
+from tests.nodes import Node
 from tests.server import Server
 
 
@@ -49,3 +50,18 @@ def test_metrics_are_off_until_they_have_a_token(db):
 def test_the_public_url_alone_passes_the_deployment_checks(tmp_path):
     server = Server(tmp_path, MEMORYHUB_PUBLIC_URL="https://memory.example.com")
     assert "no issues" in server.run("check", "--deploy", "--fail-level=WARNING")
+
+
+def test_behind_a_proxy_pages_need_https_and_the_public_name_but_probes_do_not(db, tmp_path):
+    env = {"MEMORYHUB_PUBLIC_URL": "https://memory.example.com", "MEMORYHUB_METRICS_TOKEN": "scrape"}
+    with Node(tmp_path, **env).web() as node, node.client("scrape") as client:
+
+        def get(path, host, scheme="http"):
+            return client.get(path, headers={"Host": host, "X-Forwarded-Proto": scheme})
+
+        assert [get(path, "10.0.0.7:8000").status_code for path in ("/healthz", "/metrics")] == [200, 200]
+        assert get("/login", "10.0.0.7:8000", "https").status_code == 400
+        assert get("/login", "memory.example.com").headers["Location"] == "https://memory.example.com/login"
+        page = get("/login", "memory.example.com", "https")
+        assert page.status_code == 200
+        assert "Secure" in page.headers["Set-Cookie"]

@@ -80,7 +80,7 @@ class CirclePages(Pages):
     fields = ["name", "service", "member_names", "reads", "read_by", "created_at"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Circle]:
-        rows = super().get_queryset(request).select_related("namespace").prefetch_related("contains")
+        rows = Circle.objects.select_related("namespace").prefetch_related("contains")
         return rows.annotate(size=Count("members")).order_by(*self.ordering)
 
     @admin.display(description="members", ordering="size")

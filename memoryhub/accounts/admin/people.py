@@ -101,7 +101,17 @@ class PersonPages(Pages):
     list_select_related = ["namespace"]
     search_fields = ["username"]
     ordering = ["-namespace_id", "username"]
-    fields = [*list_display, "member_of", "time_zone", "created_at"]
+    fields = [
+        "service",
+        "rank",
+        "classes",
+        "is_staff",
+        "is_active",
+        "member_of",
+        "last_login",
+        "time_zone",
+        "created_at",
+    ]
 
     def service(self, person: Person) -> str:
         return str(person.namespace or "")

@@ -4,6 +4,8 @@ The audit log says what was touched, and the database that is being replaced say
 taken away here: what was granted later is lost with everything else that is newer than the backup.
 """
 
+from typing import Any
+
 from django.db.models import Q
 from django.dispatch import Signal
 
@@ -32,7 +34,7 @@ class Later:
         self.members = set(Circle.members.through.objects.values_list("circle", "person"))
         self.nested = set(Circle.contains.through.objects.values_list("from_circle", "to_circle"))
         self.same_people: dict[int, Person] = {}  # as restored
-        self.steps = [step for _, step in overwriting.send(None, later=self)]
+        self.steps: list[Any] = [step for _, step in overwriting.send(None, later=self)]
 
     def carry_over(self) -> None:
         # In a backup of another installation, the same ids mean other people.
