@@ -29,7 +29,7 @@ def record(figures):
     if timed:
         draw(timed)
     for name, text in parts.items():
-        page = re.sub(rf"(?s)(<!-- {name} -->\n).*?(<!-- /{name} -->)", rf"\g<1>{text}\n\2", page)
+        page = re.sub(rf"(?s)(<!-- {name} -->\n).*?(<!-- /{name} -->)", rf"\g<1>\n{text}\n\n\2", page)
     PAGE.write_text(page)
 
 
@@ -59,6 +59,8 @@ def systems(figures):
     found = {name: one for name, one in ours.items() if one}
     for name, peer in figures.get("peers", {}).items():
         found[name if peer["per_s"] else f"{name} ({peer['questions']} questions)"] = peer
+        if not peer["per_s"] and (recall := figures.get("locomo", {}).get("recall_on_few")):
+            found[f"MemoryHub, sessions (the same {peer['questions']})"] = {"recall": recall}
     return found
 
 
