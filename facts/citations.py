@@ -20,14 +20,29 @@ ENOUGH = 0.6
 NARRATION = frozenset(terms("user person"))
 
 
+class Statement:
+    def __init__(self, text: str, names: Iterable[str] = ()) -> None:
+        self.text = text
+        self.wanted = set(terms(text)) - NARRATION - set(terms(" ".join(names)))
+        self.numbers = {term for term in self.wanted if term.isdigit()}
+
+
+class Wording:
+    """A text, taken apart once to be compared with many statements."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.passages = [set(terms(passage)) for passage in split(text)]
+
+    def says(self, statement: Statement) -> bool:
+        """Whether one passage holds most of the statement's words, and all of its numbers."""
+        if not (wanted := statement.wanted):
+            return statement.text in self.text
+        return any(statement.numbers <= said and len(wanted & said) >= ENOUGH * len(wanted) for said in self.passages)
+
+
 def says(text: str, statement: str, names: Iterable[str] = ()) -> bool:
-    """Whether one passage of the text holds most of the statement's words, and all of its numbers."""
-    wanted = set(terms(statement)) - NARRATION - set(terms(" ".join(names)))
-    if not wanted:
-        return statement in text
-    numbers = {term for term in wanted if term.isdigit()}
-    passages = (set(terms(passage)) for passage in split(text))
-    return any(numbers <= said and len(wanted & said) >= ENOUGH * len(wanted) for said in passages)
+    return Wording(text).says(Statement(statement, names))
 
 
 def cite_recent(actor: Actor, fact: Fact) -> None:

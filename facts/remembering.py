@@ -57,7 +57,9 @@ def remember(
     fact, redacted = statements.prepare(actor.person.pk, label, content, kind=kind, project=project, **details)
     fact.session_id = actor.session_id
     neighbours = reading.narrowed(Fact.objects.visible_to(actor).live(), project=project or actor.session_project)
-    related = [hit.row.pk for hit in engine.search(neighbours, fact.content, limit=RELATED).hits if hit.relevant]
+    # A new statement holds new words, which are no typos.
+    nearest = engine.search(neighbours, fact.content, limit=RELATED, lanes=["vector", "keyword"])
+    related = [hit.row.pk for hit in nearest.hits if hit.relevant]
 
     with transaction.atomic():
         lock_person(actor.person.pk)

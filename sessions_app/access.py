@@ -69,7 +69,9 @@ def reads_whole(actor: Actor, session: Session) -> bool:
 
 def inside(actor: Actor, session: Session) -> Actor:
     project = actor.fixed_project or session.project
-    return replace(actor, session_id=session.pk, session_label=session.label, session_project=project)
+    entered = replace(actor, session_id=session.pk, session_label=session.label, session_project=project)
+    vars(entered)["readable_circles"] = actor.readable_circles  # walked already, to find the session
+    return entered
 
 
 def enter(actor: Actor, handle: str, project: str = "") -> Actor:

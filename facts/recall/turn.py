@@ -7,7 +7,8 @@ from uuid import UUID
 from django.db.models import Q, prefetch_related_objects
 from django.utils import timezone
 
-from facts import citations, reading
+from facts import reading
+from facts.citations import Statement, Wording
 from facts.models import Fact, Kind, Status
 from facts.recall.snapshot import attributed
 from memoryhub.accounts.actor import Actor
@@ -113,11 +114,12 @@ def still_true(actor: Actor, query: str, hits: list[engine.Hit[Passage]]) -> lis
     cited = set(outdated.filter(sources__in=[hit.row.message_id for hit in hits]).values_list("sources", flat=True))
     said = " ".join([query, *(hit.row.content for hit in hits)])
     old = [hit.row for hit in engine.search(outdated, said, limit=len(hits) + 10, lanes=["keyword"]).hits]
+    ends = [(Statement(fact.content), fact.superseded_at) for fact in old]
 
     def is_outdated(passage: Passage) -> bool:
         # Said after the fact ended, the same words are news.
-        earlier = (fact for fact in old if not fact.superseded_at or passage.at < fact.superseded_at)
-        return passage.message_id in cited or any(citations.says(passage.content, fact.content) for fact in earlier)
+        earlier = [statement for statement, end in ends if not end or passage.at < end]
+        return passage.message_id in cited or (bool(earlier) and any(map(Wording(passage.content).says, earlier)))
 
     return [hit for hit in hits if not is_outdated(hit.row)]
 
@@ -130,6 +132,7 @@ def passage_line(actor: Actor, passage: Passage) -> str:
 def without_repeats(passages: list[Item], fact_ids: Collection[UUID]) -> list[Item]:
     """A passage that holds little more than a fact which the agent is given adds nothing."""
     rows = [item.hit.row for item in passages if isinstance(item.hit.row, Passage)]
-    given = list(Fact.objects.filter(pk__in=fact_ids).values_list("content", flat=True)) if rows else []
-    repeats = {row.pk for row in rows if any(citations.says(content, row.content) for content in given)}
+    given = list(map(Wording, Fact.objects.filter(pk__in=fact_ids).values_list("content", flat=True))) if rows else []
+    said = {row.pk: Statement(row.content) for row in rows} if given else {}
+    repeats = {pk for pk, statement in said.items() if any(fact.says(statement) for fact in given)}
     return [item for item in passages if item.hit.row.pk not in repeats]
