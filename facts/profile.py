@@ -51,15 +51,12 @@ def about_self(actor: Actor) -> QuerySet[Fact]:
     return Fact.objects.visible_to(actor).live().filter(named, owner=actor.person, project="")
 
 
-def of_kind(actor: Actor, kind: str) -> QuerySet[Fact]:
-    facts = about_self(actor).filter(kind=kind)
-    # This follows from `about_self`, but PostgreSQL uses the index on subjects only if it is spelt out.
-    return facts if kind in ALWAYS_PERSONAL else facts.filter(~Q(subject=""), subject__iexact=actor.person.name)
-
-
 def material(actor: Actor, per_kind: int) -> list[Fact]:
     order: list[str] = [kind for kinds in SECTIONS.values() for kind in kinds]
-    first, *rest = [of_kind(actor, kind).order_by("-created_at")[:per_kind] for kind in order]
+    mine = about_self(actor).only("content", "kind", "created_at").order_by("-created_at")
+    # This follows from `about_self` for the other kinds, but PostgreSQL uses its index only if it is spelt out.
+    named = mine.filter(~Q(subject=""), subject__iexact=actor.person.name)
+    first, *rest = [(mine if kind in ALWAYS_PERSONAL else named).filter(kind=kind)[:per_kind] for kind in order]
     return sorted(first.union(*rest, all=True), key=lambda fact: (order.index(fact.kind), -fact.created_at.timestamp()))
 
 
