@@ -77,7 +77,7 @@ def when_idle(**kwargs: Any) -> None:
 
 
 @transaction.atomic
-def submit_run(actor: Actor, pk: UUID, label: Label, messages: list[Incoming], **details: str) -> dict[str, Any]:
+def submit_run(actor: Actor, pk: UUID, label: Label, messages: list[Incoming], **details: Any) -> dict[str, Any]:
     """Store a finished run as a session of its own, so that it is searchable with or without a chat model."""
     lock_person(actor.person.pk)
     if first := Episode.objects.filter(pk=pk).first():

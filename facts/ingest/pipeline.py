@@ -127,7 +127,7 @@ def relate(job: Job, episode: Episode) -> None:
     """A remembered statement is stored already. The model says only what it supersedes or repeats."""
     actor = Actor(episode.owner)
     live = Fact.objects.visible_to(actor).live()
-    stated = live.filter(pk__in=[episode.fact_id])
+    stated = live.filter(pk__in=[episode.fact_id] if episode.fact_id else [])
     fact = stated.first()
     if not fact:
         return

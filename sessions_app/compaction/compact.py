@@ -1,10 +1,11 @@
 """Rolling compaction. It adds a summary, and deletes and unindexes nothing."""
 
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Sum, Window
+from django.db.models import QuerySet, Sum, Window
 
 from memoryhub.accounts.actor import Actor
 from memoryhub.errors import Conflict, Invalid
@@ -68,7 +69,7 @@ def boundary(session: Session) -> int:
 def within_one_run(session: Session, start: int, wanted: int) -> int:
     """A long backlog is folded in several runs, each of which ends well inside the worker's time limit."""
     span = session.messages.filter(seq__gt=start, seq__lte=wanted).exclude(role=Role.TOOL)
-    summed = span.annotate(so_far=Window(Sum("tokens"), order_by="seq")).order_by("seq")
+    summed: QuerySet[Any] = span.annotate(so_far=Window(Sum("tokens"), order_by="seq")).order_by("seq")
     over = summed.filter(so_far__gt=CALLS_PER_RUN * settings.LLM_INPUT_TOKENS).values_list("seq", flat=True)
     return next((seq - 1 for seq in over[:2] if seq - 1 > start), wanted)
 
