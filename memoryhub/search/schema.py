@@ -36,6 +36,8 @@ def adopt_pgvector(using: str = "default", **_: object) -> None:
                     f"ALTER TABLE {table} ALTER vector SET STORAGE MAIN, ALTER terms SET STORAGE MAIN,"
                     " ALTER sketch SET STORAGE MAIN, ALTER word_sketches SET STORAGE EXTERNAL"
                 )
+                with suppress(DatabaseError), transaction.atomic(using):  # Faster to read, but a build may lack it.
+                    cursor.execute(f"ALTER TABLE {table} ALTER terms SET COMPRESSION lz4")
 
 
 def _vector_type(model: type[models.Model], using: str) -> str | None:
