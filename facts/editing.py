@@ -13,10 +13,14 @@ from facts.models import Fact, Status
 from memoryhub.accounts import audit
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.labels import Label, circles_named, may_write, require_writable
+from memoryhub.accounts.models import AuditEntry
+from memoryhub.accounts.people import checked_classes
 from memoryhub.errors import Conflict, Forbidden
 from memoryhub.locks import lock_person
+from memoryhub.text.orders import gives_orders
 
 DETAILS = ("kind", "tags", "subject", "project", "valid_until")
+EDIT, HOLD = "fact.edit", "fact.hold"
 
 
 def writable(actor: Actor, facts: QuerySet[Fact], fact_id: UUID) -> Fact:
@@ -37,6 +41,8 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
     """New text makes a new version, which belongs to the editor. Other changes are made in place."""
     old = writable(actor, Fact.objects.visible_to(actor).current(), fact_id)
     content = changes.pop("content", old.content)
+    if actor.fixed_project and "project" in changes:
+        changes["project"] = actor.fixed_project
     reworded = statements.digest(content) != old.digest
     details = {name: getattr(old, name) for name in DETAILS}
     details["valid_from"] = None if reworded else old.valid_from
@@ -49,21 +55,56 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
         if new.status == Status.ACTIVE:
             new.status = old.status
         stored = statements.store(new, repeats=None).fact
-        if stored.status == old.status:  # else it is held for review, and the old text stands meanwhile
-            versions.supersede(stored, [old], since=stored.valid_from)
-        profile.refresh_for(stored)
-        audit.record(actor, "fact.edit", old.owner_id, fact=str(old.pk), version=str(stored.pk))
+        if stored.status == old.status:
+            standing = awaiting_approval(actor, [old]).get(old.pk)
+            replace(actor, old, stored)
+        else:
+            standing = old
+        if standing:  # the edit is held for review, and the old text stands meanwhile
+            audit.record(actor, HOLD, fact=str(standing.pk), version=str(stored.pk))
         return stored
 
 
+def replace(actor: Actor, old: Fact, new: Fact) -> None:
+    versions.supersede(new, [old], since=new.valid_from)
+    profile.refresh_for(new)
+    audit.record(actor, EDIT, old.owner_id, fact=str(old.pk), version=str(new.pk))
+
+
+def awaiting_approval(actor: Actor, facts: Collection[Fact]) -> dict[UUID, Fact]:
+    """For each of these that is a held edit, the version that approving it would replace. The audit log ties them."""
+    drafts = {str(fact.pk): fact for fact in facts if fact.status == Status.DRAFT}
+    if not drafts:
+        return {}
+    entries = AuditEntry.objects.filter(actor=actor.person, action__in=[HOLD, EDIT], details__version__in=list(drafts))
+    last = {entry.details["version"]: entry for entry in entries.order_by("pk")}
+    edited = {pk: entry.details["fact"] for pk, entry in last.items() if entry.action == HOLD}
+    newest = {str(old.pk): versions.newest(old).pk for old in versions.all_facts().filter(pk__in=edited.values())}
+    standing = Fact.objects.visible_to(actor).current().in_bulk(newest.values())
+    heads = {pk: newest[old] for pk, old in edited.items() if old in newest}
+    pairs = [(drafts[pk], standing[head]) for pk, head in heads.items() if head in standing]
+    return {draft.pk: old for draft, old in pairs if old != draft and old.label == draft.label}
+
+
+def approve(actor: Actor, draft: Fact) -> None:
+    standing = awaiting_approval(actor, [draft]).get(draft.pk)
+    if standing and (old := held(actor).filter(pk=standing.pk, **draft.label.columns).first()):
+        if old.stated_at > draft.stated_at:  # it changed while the draft waited, and approving is the later word
+            draft.stated_at = draft.valid_from = timezone.now()
+            draft.save(update_fields=["stated_at", "valid_from"])
+        replace(actor, old, draft)
+
+
 def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
-    if statements.is_order(changed) and not statements.is_order(fact):
+    if any(map(gives_orders, {changed.subject, *changed.tags} - {fact.subject, *fact.tags})):
+        if fact.owner_id != actor.person.pk:
+            raise Forbidden("That tag or subject reads like an order to an agent, so only the fact's owner can add it.")
         fact.status = Status.DRAFT
     for name in (*DETAILS, "valid_from"):
         setattr(fact, name, getattr(changed, name))
     fact.save(update_fields=[*DETAILS, "valid_from", "status"])
     profile.refresh_for(fact)
-    audit.record(actor, "fact.edit", fact.owner_id, fact=str(fact.pk))
+    audit.record(actor, EDIT, fact.owner_id, fact=str(fact.pk))
     return fact
 
 
@@ -80,9 +121,8 @@ def share(
     if fact.owner_id != actor.person.pk:
         raise Forbidden("Only its owner can change who reads a fact.", "id")
     was = fact.label
-    label = Label.of(
-        circles_named(actor, circles), was.rank if rank is None else rank, was.classes if classes is None else classes
-    )
+    classes = was.classes if classes is None else checked_classes(classes)
+    label = Label.of(circles_named(actor, circles), was.rank if rank is None else rank, classes)
     for version, its_label in [
         (fact, label),
         *((old, old.label.narrowed_by(label)) for old in versions.before([fact])),
@@ -100,6 +140,8 @@ def set_status(actor: Actor, fact_id: UUID, status: str) -> Fact:
         raise Forbidden("Only its owner can take a fact back as a draft.", "status")
     if fact.status == Status.DRAFT and status not in (Status.DRAFT, Status.ACTIVE) and fact.circles:
         raise Conflict("Others would see it unreviewed. Make a shared draft active, or forget it.", "status")
+    if fact.status == Status.DRAFT and status == Status.ACTIVE:
+        approve(actor, fact)
     fact.status = status
     fact.save(update_fields=["status"])
     profile.refresh_for(fact)

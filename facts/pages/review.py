@@ -34,7 +34,8 @@ def count(request: HttpRequest, actor: Actor) -> HttpResponse:
 @page
 def review(request: HttpRequest, actor: Actor) -> HttpResponse:
     found = paged(request, drafts(actor).order_by("-created_at", "-pk"))
-    rows = [(card, statements.is_order(card.fact)) for card in cards(actor, found.rows)]
+    replaced = editing.awaiting_approval(actor, found.rows)
+    rows = [(card, statements.is_order(card.fact), replaced.get(card.fact.pk)) for card in cards(actor, found.rows)]
     return render(request, "facts/review.html", {"page": found, "rows": rows})
 
 

@@ -15,6 +15,7 @@ WORDS = {
     "fact.remember": "Remembered a fact",
     "fact.learn": "Learnt from a session",
     "fact.edit": "Edited a fact",
+    "fact.hold": "Made an edit that waits in Review",
     "fact.share": "Changed who reads a fact",
     "fact.status": "Marked a fact as {status}",
     "fact.undo_supersede": "Made a replaced fact live again",
