@@ -4,6 +4,7 @@ import zipfile
 from datetime import timedelta
 from io import StringIO
 
+import psycopg
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
@@ -14,6 +15,7 @@ from facts.models import Fact, Forgetting
 from memoryhub.accounts import audit, circles, links, people, tokens
 from memoryhub.accounts.actor import Operator
 from memoryhub.accounts.models import Circle, Person
+from memoryhub.locks import every_table_is_locked
 from memoryhub.runtime import history
 from memoryhub.runtime.backups.archive import MANIFEST
 from tests.cast import Caller, caller, run_jobs
@@ -173,6 +175,21 @@ def test_an_erasure_is_not_repeated_on_what_came_after_it_or_on_strangers(backup
     offboard(Operator(), stranger, heir=None)
     backup.restore()
     assert alice.facts() == ["I keep bees"]
+
+
+def test_a_restore_does_not_wait_for_a_request_that_is_waiting_for_it(backup, alice):
+    fact = alice.remember("I keep bees")
+    backup.take()
+    alice.delete(f"facts/{fact}?erase=true")
+    with psycopg.connect(**connection.get_connection_params()) as request:
+        request.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"person {alice.person.pk}"])
+        connection.cursor().execute("SET statement_timeout = '20s'")
+        try:
+            backup.restore()
+        finally:
+            connection.close()
+    assert tables_holding("keep bees") == []
+    assert not every_table_is_locked.get()
 
 
 def from_a_later_version(members):

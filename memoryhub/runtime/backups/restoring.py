@@ -1,6 +1,7 @@
 """Replacing the database's contents with a backup's, in one transaction: a restore that fails changes nothing."""
 
 import time
+from contextvars import copy_context
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -14,6 +15,7 @@ from memoryhub.accounts.actor import Operator
 from memoryhub.accounts.models import Person
 from memoryhub.errors import Conflict, Invalid
 from memoryhub.jobs.chores import worker_started
+from memoryhub.locks import every_table_is_locked
 from memoryhub.runtime import history, schema
 from memoryhub.runtime.backups import archive
 from memoryhub.runtime.backups.archive import Manifest
@@ -26,7 +28,7 @@ PATIENCE = 60  # Seconds to wait for a moment when no transaction is using the t
 def restore(path: Path, *, overwrite: bool) -> Manifest:
     with archive.opened(path) as (file, manifest), history.held_still():
         try:
-            replace(file, manifest, overwrite)
+            copy_context().run(replace, file, manifest, overwrite)  # so that what it sets ends with it
         except DatabaseError as error:
             raise Invalid(f"Nothing was changed: PostgreSQL said “{schema.reason(error)}”.") from None
     return manifest
@@ -36,6 +38,7 @@ def restore(path: Path, *, overwrite: bool) -> Manifest:
 def replace(file: ZipFile, manifest: Manifest, overwrite: bool) -> None:
     holds_data(overwrite)  # so that a refusal disturbs nobody
     lock_tables()
+    every_table_is_locked.set(True)
     if occupied := holds_data(overwrite):
         migrate()
     later, last_ids = Later() if occupied else None, archive.last_ids()
