@@ -6,7 +6,9 @@ from django.db import transaction
 from django.db.models import Q
 
 from facts.models import Fact
+from memoryhub.runtime.errors import StartError
 from memoryhub.search import engine
+from memoryhub.search.apps import check_settings
 from tests.search.conftest import NOW, Shelf, found, hits
 
 FACTS = [
@@ -64,6 +66,16 @@ def test_a_weight_is_a_setting(shelf, settings):
     signals = hits(shelf.facts, "peanuts")[0].signals
     assert signals["keyword"] == 7
     assert "words" not in signals
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("WEIGHTS", {"keywrod": 1}), ("WEIGHTS", {"date": "2"}), ("WEIGHTS", [1]), ("FUSION", "RRF "), ("FULL_SCAN", 0)],
+)
+def test_a_wrong_setting_stops_the_start(settings, name, value):
+    setattr(settings, f"SEARCH_{name}", value)
+    with pytest.raises(StartError, match=f"MEMORYHUB_SEARCH_{name}"):
+        check_settings()
 
 
 def test_reinforcement_and_then_recency_only_break_ties(shelf):
