@@ -16,11 +16,11 @@ FARTHEST_YEARS = 150
 DAYS_IN = {"day": 1, "week": 7, "fortnight": 14}
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 MINUTES_IN = {"minute": 1, "hour": 60}
-STEPS = {"last": -1, "previous": -1, "this": 0, "next": 1, "coming": 1}
+STEPS = {"last": -1, "previous": -1, "past": -1, "this": 0, "next": 1, "coming": 1}
 NAMED_DAYS = {"day before yesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "day after tomorrow": 2}
 NAMED_DAYS |= {"last night": -1, "now": 0, "tonight": 0, "this morning": 0, "this afternoon": 0, "this evening": 0}
 COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
-COUNTS |= {"nine": 9, "ten": 10, "eleven": 11, "twelve": 12, "a couple of": 2}
+COUNTS |= {"nine": 9, "ten": 10, "eleven": 11, "twelve": 12, "a couple of": 2, "a few": 3}
 # Spelled out because the calendar module's names follow the locale.
 WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -38,7 +38,22 @@ CALENDAR_FORMS = [
     r"(?P<year>\d{4})(?:-(?P<month>\d\d?)(?:-(?P<day>\d\d?))?)?",
     r"--(?P<month>\d\d)-(?P<day>\d\d)",
     rf"(?:{STEP} )?{MONTH}(?: {DAY})?(?: (?P<year>\d{{4}}))?",
-    rf"{DAY} (?:of )?{MONTH}(?: (?P<year>\d{{4}}))?",
+    rf"(?:{STEP} )?{DAY} (?:of )?{MONTH}(?: (?P<year>\d{{4}}))?",
+]
+CLOCK = r"(?:\d\d?(?::\d\d)? ?[ap]\.?m\.?|\d\d?:\d\d|noon|midnight)"
+# Applied in order, these put a phrase into the forms that `_read` knows.
+REWORDINGS = [
+    (r"^(?:(?:on|by|until|till|through|since|from|starting|during|for|about|around|earlier|later|early|late) )+", ""),
+    (r"^mid[- ]", ""),
+    (r"^this (?=coming|past)", ""),
+    (rf"(?<!-\d\d) (?:at )?{CLOCK}$| at (?:{CLOCK}|\d\d?)$", ""),
+    (rf"^(?:at )?{CLOCK}$", "today"),
+    (rf"^(?:at )?{CLOCK} (?:on )?", ""),
+    (rf"^{WEEKDAY} (?=.*\d)", ""),
+    (rf" \({WEEKDAY}\)$", ""),
+    (r"^(\w+ (?:week|month)) (?:on )?(\w+day|\d\d?(?:st|nd|rd|th))$", r"\2 \1"),
+    (r"^(?:next|coming) (?=\w+ \w+s$)", "in "),
+    (r" from today$", " from now"),
 ]
 # Named, because trying every language that dateparser knows is slow and finds dates in ordinary words.
 LANGUAGES = ["ko", "zh", "ja", "es", "fr", "de", "pt", "it", "nl", "ru"]
@@ -55,9 +70,11 @@ def resolve(when: str, said_at: datetime, zone: tzinfo, *, prefer: Prefer = "pas
     if len(when) > LONGEST_PHRASE:
         return None
     phrase = " ".join(word for word in when.lower().replace(",", " ").strip(". ").split() if word != "the")
+    for pattern, plainer in REWORDINGS:
+        phrase = re.sub(pattern, plainer, phrase)
     try:
         now = said_at.astimezone(zone)
-        days = _read(re.sub(r"^(?:on|by|until|since|during) ", "", phrase), now, prefer)
+        days = _read(phrase, now, prefer)
         if not days or abs(days[0].year - now.year) > FARTHEST_YEARS:
             return None
         return Span(*(datetime.combine(day, time(), zone) for day in days))
@@ -84,7 +101,11 @@ def _read(phrase: str, now: datetime, prefer: Prefer) -> Days | None:
     if found := re.fullmatch(f"(?:{STEP} )?{WEEKDAY}(?: (?:morning|afternoon|evening|night))?", phrase):
         return _weekday(found["weekday"], found["step"], today, prefer)
     if found := re.fullmatch(f"{WEEKDAY} (?:of )?{STEP} week", phrase):
-        return _weekday(found["weekday"], "this", today + timedelta(weeks=STEPS[found["step"]]), prefer)
+        return _weekday(found["weekday"], "this", today + timedelta(weeks=STEPS[found["step"]]), "past")
+    if found := re.fullmatch(f"(?P<within>.+?) (?:of )?{STEP} year", phrase):
+        return _read(f"{found['within']} {today.year + STEPS[found['step']]}", now, prefer)
+    if found := re.fullmatch(rf"(?=\d+[a-z]){DAY}(?: (?:of )?{STEP} month)?", phrase):
+        return _day_of_month(int(found["day"]), found["step"], today, prefer)
     for form in CALENDAR_FORMS:
         if found := re.fullmatch(f"(?:in )?{form}", phrase):
             return _calendar(found.groupdict(), today, prefer)
@@ -128,6 +149,14 @@ def _weekday(name: str, step: str | None, today: date, prefer: Prefer) -> Days |
     if step == "this" and not (prefer == "future" and spans[1][1] <= today):
         return spans[1]
     return _nearest(spans, step, today, prefer)
+
+
+def _day_of_month(day: int, step: str | None, today: date, prefer: Prefer) -> Days | None:
+    spans = []
+    for months in [STEPS[step]] if step else range(-2, 3):
+        with suppress(ValueError):
+            spans.append(_period(_add_months(today, months).replace(day=day), "day"))
+    return next(iter(spans), None) if step else _nearest(spans, None, today, prefer)
 
 
 def _calendar(parts: dict[str, str | None], today: date, prefer: Prefer) -> Days | None:

@@ -12,11 +12,15 @@ from facts.ingest.offer import Said
 from facts.ingest.prompts import RELATIONS
 from facts.models import Fact, Kind
 from memoryhub.errors import Invalid
+from memoryhub.search.common_words import WEAK_CHARACTERS, WEAK_WORDS
+from memoryhub.search.query import latin_share
 from memoryhub.search.terms import terms
 from memoryhub.text.cleaning import clean_json
 from sessions_app.models import Message, Role, Session
 
-SPEAKER = ("speaker", "user", "the user")
+SPEAKER = ("speaker", "the speaker", "user", "the user", "i", "me", "self", "사용자", "用户", "ユーザー")
+FOUND_BY_WORKING = (Kind.ENVIRONMENT, Kind.CONVENTION, Kind.EXPERIENCE)  # the assistant's word for these will do
+STEM = 5  # letters: most languages are not stemmed, and a model rewords "vegetariana" as "vegetariano"
 UNDATED_TEMPORARY = timedelta(days=30)
 
 
@@ -36,39 +40,46 @@ class Learnt:
     fact: Fact
     sources: list[Message]
     relation: Relation
+    has_end: bool  # the messages say until when it holds
+    unread_time: bool
 
 
 def read_relation(item: Any, known: list[Fact]) -> Relation:
     name, number = (item.get("relation"), item.get("target")) if isinstance(item, dict) else ("", None)
+    name = name.lower() if isinstance(name, str) else name
     if name in ("new", None):
         return Relation()
     if name not in RELATIONS:
         return Relation(refusal="The relation is not one of new, supersedes and reinforces.")
-    if type(number) is not int or not 1 <= number <= len(known):
-        return Relation(refusal=f"The fact that it {name} was not offered.")
-    return Relation(name, known[number - 1])
+    if target := {str(offered): fact for offered, fact in enumerate(known, 1)}.get(str(number)):
+        return Relation(name, target)
+    return Relation(refusal=f"The fact that it {name} was not offered.")
 
 
 def read_fact(item: Any, session: Session, said: list[Said], known: list[Fact]) -> Learnt:
     match clean_json(item):
         case {"content": str(content), "sources": list(numbers), **rest}:
-            cited = [one for number, one in enumerate(said, 1) if number in numbers]
+            cited = [one for number, one in enumerate(said, 1) if number in numbers or str(number) in numbers]
         case _:
             raise Rejected("It has no `content` or no `sources`.")
     if not cited:
         raise Rejected("It cites no message that was offered.")
-    kind = str(rest["kind"]) if rest.get("kind") in Kind.values else Kind.FACT
+    kind = named if (named := text_of(rest, "kind").lower()) in Kind.values else Kind.FACT
     subject = text_of(rest, "subject")
     source = main_source(content, cited, is_personal(content, kind, subject, cited[0].message.owner.name))
+    if subject.lower() in SPEAKER:
+        subject = (source.speaker or source.owner.name) if source.role == Role.USER else ""
 
-    valid_from, valid_until = validity(kind, text_of(rest, "when"), text_of(rest, "until"), source)
+    when, until = text_of(rest, "when"), text_of(rest, "until")
+    began, ends = spans(when, until, rest.get("ahead") is True, source)
+    valid_from, valid_until = validity(kind, began, ends, source)
     try:
         fact, _ = statements.prepare(
             source.owner_id,
             session.label,
             content,
             kind=kind,
-            subject=(source.speaker or source.owner.name) if subject.lower() in SPEAKER else subject,
+            subject=subject,
             project="" if kind in statements.PERSONAL_KINDS else session.project,
             stated_at=source.at,
             valid_from=valid_from,
@@ -78,7 +89,8 @@ def read_fact(item: Any, session: Session, said: list[Said], known: list[Fact]) 
         raise Rejected(f"{problem.field}: {problem.detail}") from None
     fact.session = session
     sources = [one.message for one in cited if one.message.owner_id == source.owner_id]
-    return Learnt(fact, sources, read_relation(item, known))
+    unread_time = bool((when and not began) or (until and not ends))
+    return Learnt(fact, sources, read_relation(item, known), bool(ends), unread_time)
 
 
 def text_of(item: dict[Any, Any], name: str) -> str:
@@ -86,20 +98,28 @@ def text_of(item: dict[Any, Any], name: str) -> str:
 
 
 def is_personal(content: str, kind: str, subject: str, name: str) -> bool:
-    names_them = re.search(rf"^(?:(?:the )?(?:user|person|speaker)|I|my|{re.escape(name)})\b", content, re.IGNORECASE)
+    if kind in FOUND_BY_WORKING:
+        return False
+    them = rf"(?:(?:the )?(?:user|person|speaker)|I|my|{re.escape(name)})\b"
+    names_them = not subject and re.match(them, content, re.IGNORECASE)
     return kind in statements.PERSONAL_KINDS or subject.lower() in (*SPEAKER, name.lower()) or bool(names_them)
+
+
+def telling(text: str) -> set[str]:
+    words = set(terms(text)) - NARRATION - WEAK_WORDS - WEAK_CHARACTERS
+    return {word[:STEM] if word.isalpha() else word for word in words}
 
 
 def main_source(content: str, cited: list[Said], personal: bool) -> Message:
     """The message whose owner and time the fact takes: a person's own words where there are any."""
-    wanted = set(terms(content)) - NARRATION
+    wanted = telling(content)
 
     def overlap(one: Said) -> int:
-        return len(wanted & set(terms(one.text)))
+        return len(wanted & telling(one.text))
 
     # Words cannot be compared if the model has put another script into English.
-    translated = [one for one in cited if content.isascii() and not any(term.isascii() for term in terms(one.text))]
-    supporting = [one for one in cited if overlap(one) or (one in translated and not one.text.isascii())]
+    translated = [one for one in cited if latin_share(one.text) < 0.5 <= latin_share(content)]
+    supporting = [one for one in cited if overlap(one) or (one in translated and any(map(str.isalpha, one.text)))]
     if not supporting:
         raise Rejected("The messages that it cites do not say it.")
     by_people = [one for one in supporting if one.message.role == Role.USER]
@@ -110,9 +130,19 @@ def main_source(content: str, cited: list[Said], personal: bool) -> Message:
     return max(reversed(by_people or supporting), key=overlap).message
 
 
-def validity(kind: str, when: str, until: str, source: Message) -> tuple[datetime, datetime | None]:
-    began = dates.resolve(when, source.clock_time, source.owner.zone, prefer="past") if when else None
-    ends = dates.resolve(until, source.clock_time, source.owner.zone, prefer="future") if until else None
+def spans(when: str, until: str, ahead: bool, source: Message) -> tuple[dates.Span | None, dates.Span | None]:
+    zone = source.owner.zone
+    began = dates.resolve(when, source.clock_time, zone, prefer="future" if ahead else "past")
+    ends = dates.resolve(until, source.clock_time, zone, prefer="future")
+    # "From next monday for 2 weeks", or "until friday", counts from that monday.
+    if began and ends and (ends.end <= began.start or re.match(r"for (?!(?:the )?next)", until, re.IGNORECASE)):
+        ends = dates.resolve(until, began.start, zone, prefer="future")
+    return began, ends
+
+
+def validity(
+    kind: str, began: dates.Span | None, ends: dates.Span | None, source: Message
+) -> tuple[datetime, datetime | None]:
     start = began.start if began else source.at
     if kind != Kind.EVENT and began and began.start <= source.clock_time < began.end:
         start = source.at  # "today" must not put it before what was still true this morning

@@ -17,7 +17,7 @@ from memoryhub.search import engine
 from memoryhub.search.models import INDEX_COLUMNS
 from memoryhub.text.fence import quoted
 from memoryhub.text.tokens import clip, estimate
-from sessions_app.models import Message, Session
+from sessions_app.models import Message, Role, Session
 
 MOST_KNOWN = 15
 KNOWN_TOKENS = 60
@@ -82,10 +82,12 @@ def nearest(facts: QuerySet[Fact], texts: Iterable[str]) -> list[Fact]:
 
 
 def known_facts(facts: list[Fact], zone: tzinfo) -> str:
-    lines = (
-        f"{number}. [{fact.valid_from.astimezone(zone):%Y-%m-%d}] {quoted(clip(fact.content, KNOWN_TOKENS))}\n"
-        for number, fact in enumerate(facts, 1)
-    )
+    """Each says whose it is where that is in doubt, or one person's "I prefer" would seem to correct another's."""
+    lines = []
+    for number, fact in enumerate(facts, 1):
+        whose = f"(about {fact.subject}) " if fact.subject else f"(from {fact.owner.name}) " if fact.circles else ""
+        text = quoted(whose + clip(fact.content, KNOWN_TOKENS))
+        lines.append(f"{number}. [{fact.valid_from.astimezone(zone):%Y-%m-%d}] {text}\n")
     return f"<known_facts>\n{''.join(lines)}</known_facts>\n"
 
 
@@ -93,6 +95,7 @@ def transcript(said: list[Said]) -> str:
     lines = []
     for number, one in enumerate(said, 1):
         message = one.message
-        who = f"{message.role} {message.speaker}".strip()
+        name = message.speaker or (message.owner.name if message.circles and message.role == Role.USER else "")
+        who = f"{message.role} {name}".strip()
         lines.append(f"{number}. [{message.clock_time:%Y-%m-%d}] {quoted(f'{who}: {one.text}')}\n")
     return f"<messages>\n{''.join(lines)}</messages>"

@@ -1,15 +1,17 @@
 """The ingest job: offer the model an episode and its nearest facts, check what it returns, and store that."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from facts import citations, profile, statements, versions
 from facts.ingest import items, offer, prompts
 from facts.ingest.items import Learnt, Rejected, Relation
-from facts.models import Episode, Fact
+from facts.models import Episode, Fact, Kind
 from memoryhub.accounts import audit
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.labels import may_write
@@ -19,9 +21,9 @@ from memoryhub.locks import lock_person
 from memoryhub.providers import chat
 from memoryhub.providers.errors import ProviderDown, ProviderError
 from memoryhub.text.fence import quoted
-from sessions_app.models import Session
+from sessions_app.models import Role, Session
 
-MOST_ITEMS = 50
+LEAST_TOKENS = 10  # that an item takes to say, which bounds a sane reply
 
 
 def ingest(job: Job) -> bool:
@@ -38,11 +40,10 @@ def ingest(job: Job) -> bool:
 
 
 def ask(job: Job, prompt: str, shown: str, schema: dict[str, Any]) -> list[Any]:
-    reply, usage = chat.ask_json(prompt, shown, schema)
-    job.spend(usage)
-    listed = reply.get("facts")
-    if not isinstance(listed, list) or len(listed) > MOST_ITEMS:
-        raise ProviderError(f"The model's reply is not a list of up to {MOST_ITEMS} `facts`. Try a more capable model.")
+    reply, _ = chat.ask_json(prompt, shown, schema, spend=job.spend)
+    listed, most = reply.get("facts"), settings.LLM_INPUT_TOKENS // LEAST_TOKENS
+    if not isinstance(listed, list) or len(listed) > most:
+        raise ProviderError(f"The model's reply is not a list of up to {most} `facts`. Try a more capable model.")
     if listed and not any(isinstance(item, dict) for item in listed):
         raise ProviderError("The model's reply does not follow the schema. Try a more capable model.")
     return listed
@@ -56,7 +57,8 @@ def extract(job: Job, episode: Episode, session: Session) -> bool:
     piece = offer.next_piece(episode)
     if not piece.said:
         return False
-    known = offer.nearest(offer.seen_from(session), [one.text for one in piece.said])
+    people_first = sorted(piece.said, key=lambda one: one.message.role != Role.USER)  # they make the corrections
+    known = offer.nearest(offer.seen_from(session), [one.text for one in people_first])
     shown = offer.known_facts(known, session.owner.zone) + offer.transcript(piece.said)
     learnt, rejected = [], []
     for item in ask(job, prompts.EXTRACT + prompts.RESCUE * episode.rescue, shown, prompts.EXTRACT_SCHEMA):
@@ -91,6 +93,10 @@ def store(job: Job, learnt: Learnt, gone: list[Fact]) -> None:
     repeats_forgotten = relation.name == "reinforces" and relation.target in gone
     if repeats_forgotten or any(citations.says(fact.content, old.content) for old in gone):
         raise Rejected("It repeats a fact that was forgotten during the call.")
+    # Its own messages went with it, but not the assistant's echo, or the request to forget it.
+    forgotten = Fact.objects.filter(forgetting__owner=fact.owner_id, forgetting__created_at__gte=fact.stated_at)
+    if any(same_words(fact, old) for old in forgotten.values_list("content", flat=True)):
+        raise Rejected("It repeats a fact that has been forgotten since it was said.")
     actor = Actor(Person.objects.get(pk=fact.owner_id))
     if not actor.person.is_active or not may_write(actor, fact.label):
         raise Rejected("The person who said it may no longer write to this session's circle.")
@@ -98,9 +104,21 @@ def store(job: Job, learnt: Learnt, gone: list[Fact]) -> None:
     target = allowed_target(job, actor, fact, relation)
     repeats = target if target and relation.name == "reinforces" else statements.exact_repeats(fact).first()
     supersedes = [target] if target and relation.name == "supersedes" else []
+    if supersedes and not supersedes[0].project:
+        fact.project = ""  # or the other projects would have neither version
+    if repeats and fact.kind == Kind.TEMPORARY and (not learnt.has_end or repeats.kind in statements.PERSONAL_KINDS):
+        fact.kind, fact.valid_until = repeats.kind, None  # a passing mention must not make it expire
+    if learnt.unread_time:
+        job.result["rejected"].append("A time could not be read. The statement was kept without it.")
     outcome = statements.store(fact, repeats=repeats, supersedes=supersedes)
     outcome.fact.sources.add(*learnt.sources)
     record(job, actor, outcome)
+
+
+def same_words(fact: Fact, other: str) -> bool:
+    """Most of the words would not do: a correction shares those with the fact that it corrects."""
+    one, two = (citations.Statement(text, [fact.subject]).wanted for text in (fact.content, other))
+    return bool(one and two) and (one <= two or two <= one)
 
 
 def allowed_target(job: Job, actor: Actor, fact: Fact, relation: Relation) -> Fact | None:
@@ -118,9 +136,32 @@ def allowed_target(job: Job, actor: Actor, fact: Fact, relation: Relation) -> Fa
             refusal = f"The fact that it {relation.name} has another audience."
         elif relation.name == "reinforces" and (target.owner_id, target.status) != (fact.owner_id, fact.status):
             refusal = "The fact that it reinforces is someone else's."
+        else:
+            refusal = why_both_hold(fact, target) if relation.name == "supersedes" else why_no_repeat(fact, target)
     if refusal:
         job.result["rejected"].append(f"{refusal} The statement was kept as new.")
     return None if refusal else target
+
+
+def why_both_hold(new: Fact, old: Fact) -> str:
+    personal = old.kind in statements.PERSONAL_KINDS
+    if personal and old.owner_id != new.owner_id and about(old) != about(new):
+        return "The fact that it supersedes is about another person."
+    if new.kind == Kind.TEMPORARY and not old.valid_until and old.kind != Kind.EVENT:
+        return "It is temporary, and the fact that it supersedes will hold again."
+    if new.project and not old.project and new.kind in items.FOUND_BY_WORKING:
+        return "The fact that it supersedes holds in other projects too."
+    return ""
+
+
+def about(fact: Fact) -> str:
+    return (fact.subject or fact.owner.name).casefold()
+
+
+def why_no_repeat(new: Fact, old: Fact) -> str:
+    if set(re.findall(r"\d+", new.content)) - set(re.findall(r"\d+", old.content)):
+        return "It holds a number that the fact that it reinforces does not."
+    return ""
 
 
 def relate(job: Job, episode: Episode) -> None:
@@ -150,6 +191,9 @@ def relate(job: Job, episode: Episode) -> None:
 
 def apply(fact: Fact, relation: str, target: Fact) -> statements.Outcome:
     if relation == "supersedes":
+        if not target.project:
+            fact.project = ""
+            fact.save(update_fields=["project"])
         return statements.Outcome(fact, superseded=versions.supersede(fact, [target], since=fact.valid_from))
     # The repeat stays as history, so that a wrong merge can be seen and undone.
     statements.reinforce(target, fact)

@@ -23,15 +23,16 @@ itself is never a fact about a person. Often there is nothing to keep: then retu
 
 For each fact:
 - `content`: one short statement that stands alone, in the language of the messages, with their own names, numbers \
-and key words. Leave out relative times: they go in `when` and `until`.
-- `kind`: identity, preference, event (something that happened or is planned), temporary (true for a while), \
+and key words. Leave out relative times: they go in `when` and `until`. Keep a time of day.
+- `kind`: identity, preference, event (something that happened, is over, or is planned), temporary (true for a while), \
 environment (systems and tools), convention (how things are done), experience (a reusable lesson: when it applies, \
 what to do, what to avoid), or else fact.
 - `subject`: `speaker` if it is about the person who said it, otherwise who or what it is about, or null.
 - `sources`: the numbers of the messages that say it.
 - `when` it happened or began, and `until` when it holds; null unless the messages say. Do no arithmetic: give the \
-date as stated (YYYY-MM-DD), or put the phrase into plain English (yesterday, 3 days ago, next friday, in 2 weeks, \
-end of month).
+date as stated (YYYY-MM-DD, march 20), or put the phrase into plain English (yesterday, 3 days ago, friday, \
+friday next week, in 2 weeks, for 5 days, end of month).
+- `ahead`: true if `when` was still to come when it was said.
 {RELATING}
 {UNTRUSTED}"""
 
@@ -58,6 +59,7 @@ FACT = record(
     sources={"type": "array", "items": {"type": "integer"}},
     when=TEXT_OR_NULL,
     until=TEXT_OR_NULL,
+    ahead={"type": "boolean"},
     **RELATION,
 )
 EXTRACT_SCHEMA = record(facts={"type": "array", "items": FACT})

@@ -36,6 +36,9 @@ class Usage:
         return Usage(self.input + other.input, self.output + other.output, self.cached + other.cached)
 
 
+Spend = Callable[[Usage], None]  # told what a reply cost, even one that turns out to be unusable
+
+
 def configured() -> bool:
     return bool(settings.LLM_MODEL)
 
@@ -46,9 +49,15 @@ def record(**fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def ask(
-    system: str, user: str, *, model: str | None = None, timeout: float | None = None, max_tokens: int | None = None
+    system: str,
+    user: str,
+    *,
+    model: str | None = None,
+    timeout: float | None = None,
+    max_tokens: int | None = None,
+    spend: Spend | None = None,
 ) -> tuple[str, Usage]:
-    return _complete(_request(system, user, model, max_tokens), timeout)
+    return _complete(_request(system, user, model, max_tokens), timeout, spend)
 
 
 def ask_json(
@@ -59,12 +68,13 @@ def ask_json(
     model: str | None = None,
     timeout: float | None = None,
     max_tokens: int | None = None,
+    spend: Spend | None = None,
 ) -> tuple[dict[str, Any], Usage]:
     """The reply's JSON object. Many servers ignore schemas, so the caller still checks what it holds."""
     system += f"\n\nReply with one JSON object and nothing else. Its schema:\n{json.dumps(schema, ensure_ascii=False)}"
     request = _request(system, user, model, max_tokens)
     strict = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}}
-    text, usage = _complete(request | {"response_format": strict}, timeout)
+    text, usage = _complete(request | {"response_format": strict}, timeout, spend)
     # Prose around the answer may hold small objects of its own, such as an empty example.
     _, reply = max(_objects(text), key=lambda found: found[0], default=(0, None))
     if reply is None:
@@ -84,7 +94,7 @@ def _request(system: str, user: str, model: str | None, max_tokens: int | None) 
     return request
 
 
-def _complete(request: dict[str, Any], timeout: float | None) -> tuple[str, Usage]:
+def _complete(request: dict[str, Any], timeout: float | None, spend: Spend | None) -> tuple[str, Usage]:
     client = connect(settings.LLM_BASE_URL, settings.LLM_API_KEY, settings.LLM_TIMEOUT)
     deadline = time.monotonic() + (settings.LLM_TIMEOUT if timeout is None else timeout)
 
@@ -101,7 +111,10 @@ def _complete(request: dict[str, Any], timeout: float | None) -> tuple[str, Usag
             if "response_format" not in request:
                 raise
             completion = send({name: value for name, value in request.items() if name != "response_format"})
-        return _text(completion), _usage(completion)
+        usage = _usage(completion)
+        if spend:
+            spend(usage)
+        return _text(completion), usage
 
 
 def _before(deadline: float, call: Callable[[float], T]) -> T:

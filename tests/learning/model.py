@@ -6,7 +6,7 @@ from tests.cast import run_jobs
 
 
 def fact(content, *sources, kind="fact", **fields):
-    blank = {"subject": None, "when": None, "until": None, "relation": "new", "target": None}
+    blank = {"subject": None, "when": None, "until": None, "ahead": False, "relation": "new", "target": None}
     return {"content": content, "kind": kind, "sources": list(sources or [1]), **blank, **fields}
 
 

@@ -123,3 +123,9 @@ def test_dates_count_from_the_messages_own_day(alice, model, zone, at, said, whe
     learn(alice, "chat", user(said, at=at))
     assert alice.get("facts")["results"][0]["valid_from"][:10] == day
     assert f"[{day}, event]" in alice.post("recall", query=said)["text"]
+
+
+@pytest.mark.parametrize("bad", ["", Cut(REPLY), REPLY[:-9], "No idea."])
+def test_an_unusable_reply_counts_its_tokens(alice, model, bad):
+    model.say(bad, REPLY)
+    assert learn(alice, "chat", LINT)["result"]["input_tokens"] == 200
