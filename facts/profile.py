@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -53,26 +54,41 @@ def about_self(actor: Actor) -> QuerySet[Fact]:
 
 def material(actor: Actor, per_kind: int) -> list[Fact]:
     order: list[str] = [kind for kinds in SECTIONS.values() for kind in kinds]
-    mine = about_self(actor).only("content", "kind", "created_at").order_by("-created_at")
+    mine = about_self(actor).only("content", "kind", "created_at", "valid_from", "valid_until").order_by("-created_at")
     # This follows from `about_self` for the other kinds, but PostgreSQL uses its index only if it is spelt out.
     named = mine.filter(~Q(subject=""), subject__iexact=actor.person.name)
     first, *rest = [(mine if kind in ALWAYS_PERSONAL else named).filter(kind=kind)[:per_kind] for kind in order]
     return sorted(first.union(*rest, all=True), key=lambda fact: (order.index(fact.kind), -fact.created_at.timestamp()))
 
 
-def line_of(fact: Fact) -> Line:
+def dated(actor: Actor, fact: Fact, text: str) -> str:
+    """Extraction takes times out of the text, and a plan or an absence means little without them."""
+    if fact.kind not in (Kind.EVENT, Kind.TEMPORARY):
+        return text
+    days = f"{fact.valid_from.astimezone(actor.person.zone):%Y-%m-%d}"
+    if fact.valid_until:
+        days += f" to {(fact.valid_until - timedelta(microseconds=1)).astimezone(actor.person.zone):%Y-%m-%d}"
+    return f"{text} ({days})"
+
+
+def line_of(actor: Actor, fact: Fact) -> Line:
     section = next(name for name, kinds in SECTIONS.items() if fact.kind in kinds)
-    return Line(section, fact.content, [str(fact.pk)])
+    return Line(section, dated(actor, fact, fact.content), [str(fact.pk)])
 
 
 def lines(actor: Actor) -> list[Line]:
-    """The model's profile while every fact behind it is live, and otherwise the newest facts of each kind."""
+    return read(actor)[0]
+
+
+def read(actor: Actor) -> tuple[list[Line], list[UUID]]:
+    """The model's profile while every fact that it saw is live, with their ids. Else the newest facts of each kind."""
     newest = material(actor, LINES_PER_KIND)
     stored = None if actor.room else Profile.objects.filter(person=actor.person).first()
     if not stored or not all_among(about_self(actor), stored.fact_ids):
-        return list(map(line_of, newest))
-    since = [line_of(fact) for fact in newest if fact.pk not in stored.fact_ids]
-    return sorted(since + [Line(**line) for line in stored.lines], key=lambda line: list(SECTIONS).index(line.section))
+        return [line_of(actor, fact) for fact in newest], []
+    since = [line_of(actor, fact) for fact in newest if fact.pk not in stored.fact_ids]
+    both = since + [Line(**line) for line in stored.lines]
+    return sorted(both, key=lambda line: list(SECTIONS).index(line.section)), stored.fact_ids
 
 
 def all_among(facts: QuerySet[Fact], ids: Collection[UUID], hold: bool = False) -> bool:
@@ -96,9 +112,11 @@ def condense(job: Job) -> bool:
     if not facts:
         Profile.objects.filter(person=job.owner).delete()
         return False
-    listed = (f"{n}. ({fact.kind}) {quoted(clip(fact.content, FACT_TOKENS))}" for n, fact in enumerate(facts, 1))
-    reply, usage = chat.ask_json(PROMPT, "\n".join(listed), SCHEMA)
-    job.spend(usage)
+    listed = (
+        f"{n}. ({fact.kind}) {dated(actor, fact, quoted(clip(fact.content, FACT_TOKENS)))}"
+        for n, fact in enumerate(facts, 1)
+    )
+    reply, _ = chat.ask_json(PROMPT, "\n".join(listed), SCHEMA, spend=job.spend)
 
     items = reply.get("lines")
     condensed = [line for item in items if (line := read_line(item, facts))] if isinstance(items, list) else []

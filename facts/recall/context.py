@@ -37,7 +37,7 @@ def memory_for(actor: Actor, budget_tokens: int) -> build.Memory:
     tokens = min(recall.TOKENS, share)
 
     def turn_block(question: Message, first_seq: int) -> str:
-        known = turn.Known(frozen.fact_ids, first_seq, exact=True)
+        known = turn.Known(frozen, first_seq, exact=True)
         return recall.for_turn(actor, question.content, actor.session_project, frozen, known, tokens).text
 
     return build.Memory(guidance.GUIDANCE, frozen.text, tokens, turn_block)

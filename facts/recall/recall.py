@@ -30,9 +30,7 @@ def recall(actor: Actor, query: str, *, project: str = "", budget_tokens: int = 
     frozen = snapshot.current(actor, project)
     summaries = Summary.objects.filter(session=actor.session_id).order_by("-epoch")
     compacted = summaries.values_list("through_seq", flat=True).first() if actor.session_id else None
-    return for_turn(
-        actor, query, project, frozen, turn.Known(frozen.fact_ids, (compacted or 0) + 1), budget_tokens, limit
-    )
+    return for_turn(actor, query, project, frozen, turn.Known(frozen, (compacted or 0) + 1), budget_tokens, limit)
 
 
 def for_turn(
@@ -42,7 +40,7 @@ def for_turn(
     degraded: list[str] = []
     if query := unfenced(query).strip():
         facts, degraded = turn.fact_items(actor, query, project, limit, known)
-        given = [*known.fact_ids, *fact_ids(turn.choose(facts, limit, tokens))]
+        given = [*frozen.fact_ids, *fact_ids(turn.choose(facts, limit, tokens))]
         passages = turn.without_repeats(turn.passage_items(actor, query, project, limit, known), given)
         items = turn.choose(facts + passages, limit, tokens)
     lines = [item.line for item in items]

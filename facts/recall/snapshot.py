@@ -71,19 +71,27 @@ def entries(actor: Actor, project: str) -> Iterator[Entry]:
     facts = Fact.objects.visible_to(actor).live().for_project(project).order_by("-stated_at", "pk")
     facts = facts.filter(shared_with(actor.room.circles)) if actor.room else facts.filter(owner=actor.person)
     listed = set()
+    facts = facts.select_related("owner") if actor.room else facts
     for kind, heading in HEADINGS.items():
         for place, fact in enumerate(facts.filter(kind=kind)[:MOST_PER_KIND]):
             listed.add(str(fact.pk))
             yield Entry(heading, quoted(attributed(actor, fact)), [fact.pk], place)
     if not actor.room:
-        for place, line in enumerate(line for line in profile.lines(actor) if not listed.issuperset(line.fact_ids)):
-            yield Entry(PROFILE, quoted(line.text), list(map(UUID, line.fact_ids)), place)
+        lines, seen_by_model = profile.read(actor)
+        for place, line in enumerate(line for line in lines if not listed.issuperset(line.fact_ids)):
+            # A model's line may draw on any fact that it saw, whatever it cites.
+            yield Entry(PROFILE, quoted(line.text), [*map(UUID, line.fact_ids), *seen_by_model], place)
 
 
 def attributed(actor: Actor, fact: Fact) -> str:
     """A statement in the first person must not read as the caller's own when a teammate said it, or in a group."""
-    if fact.subject and fact.subject.casefold() != actor.person.name.casefold():
-        return f"(about {fact.subject}) {fact.content}"
-    if actor.room or fact.owner_id != actor.person.pk:
-        return f"(from {fact.owner.name}) {fact.content}"
-    return fact.content
+    about = fact.subject if fact.subject.casefold() != actor.person.name.casefold() else ""
+    notes = [f"about {about}"] if about else []
+    if (actor.room or fact.owner_id != actor.person.pk) and fact.owner.name.casefold() != about.casefold():
+        notes.append(f"from {fact.owner.name}")
+    return f"({', '.join(notes)}) {fact.content}" if notes else fact.content
+
+
+def states(snapshot: Snapshot, actor: Actor, fact: Fact) -> bool:
+    """Word for word: a model's profile may have dropped the very detail that a prompt needs."""
+    return fact.pk in snapshot.fact_ids and quoted(profile.dated(actor, fact, fact.content)) in snapshot.text

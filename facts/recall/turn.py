@@ -9,14 +9,14 @@ from django.utils import timezone
 
 from facts import reading
 from facts.citations import Statement, Wording
-from facts.models import Fact, Kind, Status
-from facts.recall.snapshot import attributed
+from facts.models import Fact, Kind, Snapshot, Status
+from facts.recall.snapshot import attributed, states
 from memoryhub.accounts.actor import Actor
 from memoryhub.search import engine
 from memoryhub.text.fence import fenced, quoted
 from memoryhub.text.orders import gives_orders
 from memoryhub.text.tokens import estimate
-from sessions_app.models import Passage
+from sessions_app.models import Passage, Role
 from sessions_app.reading import passages_for
 
 PASSAGE = "passage"
@@ -41,7 +41,7 @@ class Item:
 class Known:
     """What the agent has in its prompt already."""
 
-    fact_ids: Collection[UUID]
+    snapshot: Snapshot
     from_seq: int  # the calling session's messages, from this one on
     exact: bool = False  # whether we built that prompt, and so are sure of it
 
@@ -76,13 +76,13 @@ def fact_items(actor: Actor, query: str, project: str, limit: int, known: Known)
             message__session=actor.session_id, message__seq__gte=known.from_seq
         )
         facts = facts.exclude(pk__in=in_view.values("fact"))
-    most = CANDIDATES * limit + len(known.fact_ids)
+    most = CANDIDATES * limit + known.snapshot.text.count("\n- ")
     results = engine.search(facts, query, limit=most, zone=actor.person.zone)
     hits = [hit for hit in results.hits if hit.relevant]
     if len(hits) == most:  # other kinds may have crowded every experience out
         lessons = facts.filter(kind=Kind.EXPERIENCE).exclude(pk__in=[hit.row.pk for hit in hits])
         hits += [hit for hit in engine.search(lessons, query, limit=limit).hits if hit.relevant]
-    hits = [hit for hit in hits if hit.row.pk not in known.fact_ids]
+    hits = [hit for hit in hits if not states(known.snapshot, actor, hit.row)]
     prefetch_related_objects([hit.row for hit in hits if actor.room or hit.row.owner_id != actor.person.pk], "owner")
     return [Item(hit.row.kind, fact_line(actor, hit.row), hit) for hit in hits], results.degraded
 
@@ -102,10 +102,12 @@ def passage_items(actor: Actor, query: str, project: str, limit: int, known: Kno
     by_text.pop(query.strip(), None)
     hits = [hit for hit in reversed(by_text.values()) if not gives_orders(hit.row.content)]
     hits.sort(key=lambda hit: -hit.score)
-    return [Item(PASSAGE, passage_line(actor, hit.row), hit) for hit in still_true(actor, query, hits)]
+    hits = still_true(actor, query, project, hits)
+    prefetch_related_objects([hit.row for hit in hits if needs_name(actor, hit.row)], "owner")
+    return [Item(PASSAGE, passage_line(actor, hit.row), hit) for hit in hits]
 
 
-def still_true(actor: Actor, query: str, hits: list[engine.Hit[Passage]]) -> list[engine.Hit[Passage]]:
+def still_true(actor: Actor, query: str, project: str, hits: list[engine.Hit[Passage]]) -> list[engine.Hit[Passage]]:
     """Leave out what a fact that is no longer live cites, or says: the old value must not return this way."""
     if not hits:
         return []
@@ -113,8 +115,15 @@ def still_true(actor: Actor, query: str, hits: list[engine.Hit[Passage]]) -> lis
     outdated = Fact.objects.visible_to(actor).filter(ended)
     cited = set(outdated.filter(sources__in=[hit.row.message_id for hit in hits]).values_list("sources", flat=True))
     said = " ".join([query, *(hit.row.content for hit in hits)])
+    outdated = reading.narrowed(outdated, project=project)
     old = [hit.row for hit in engine.search(outdated, said, limit=len(hits) + 10, lanes=["keyword"]).hits]
-    ends = [(Statement(fact.content), fact.superseded_at) for fact in old]
+    # A correction may be backdated, so the time at which it was made counts too.
+    successors = Fact.objects.filter(pk__in=[fact.superseded_by_id for fact in old if fact.superseded_by_id])
+    corrected = dict(successors.values_list("pk", "created_at"))
+    ends = []
+    for fact in old:
+        end, successor = fact.superseded_at, fact.superseded_by_id
+        ends.append((Statement(fact.content), max(end, corrected.get(successor, end)) if end and successor else end))
 
     def is_outdated(passage: Passage) -> bool:
         # Said after the fact ended, the same words are news.
@@ -124,8 +133,14 @@ def still_true(actor: Actor, query: str, hits: list[engine.Hit[Passage]]) -> lis
     return [hit for hit in hits if not is_outdated(hit.row)]
 
 
+def needs_name(actor: Actor, passage: Passage) -> bool:
+    """A teammate's "my car" must not read as the caller's."""
+    return passage.role == Role.USER and not passage.speaker and bool(actor.room or passage.owner_id != actor.person.pk)
+
+
 def passage_line(actor: Actor, passage: Passage) -> str:
-    said = quoted(f"{passage.speaker or passage.role} said] {passage.content}")
+    who = passage.owner.name if needs_name(actor, passage) else passage.speaker or passage.role
+    said = quoted(f"{who} said] {passage.content}")
     return f"- [{passage.at.astimezone(actor.person.zone):%Y-%m-%d}, {said}"
 
 

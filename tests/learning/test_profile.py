@@ -16,13 +16,14 @@ def answers_profile_with(model, reply):
 
 def test_without_a_model_a_rule_picks_the_persons_own_facts_about_themselves(alice, bob):
     nurse = alice.remember("I am a nurse.", kind="identity")
-    away = alice.remember("I am in Oslo.", kind="temporary", valid_until="2100-01-01T00:00:00Z")
+    stay = {"valid_from": "2026-01-05T00:00:00Z", "valid_until": "2100-01-01T00:00:00Z"}
+    away = alice.remember("I am in Oslo.", kind="temporary", **stay)
     alice.remember("Noor is a pilot.", kind="identity", subject="Noor")
     alice.remember("The queue uses Redis.")
     bob.remember("I am a welder.", kind="identity", circles=["backend"])
     assert alice.get("profile")["results"] == [
         {"section": "identity", "text": "I am a nurse.", "fact_ids": [nurse]},
-        {"section": "current", "text": "I am in Oslo.", "fact_ids": [away]},
+        {"section": "current", "text": "I am in Oslo. (2026-01-05 to 2099-12-31)", "fact_ids": [away]},
     ]
 
 
@@ -74,5 +75,33 @@ def test_a_fact_forgotten_while_the_profile_is_written_is_in_nothing(alice, mode
         alice.post("sessions/chat/context", style="openai"),
     ]
     assert "locker" not in str(served)
+    alice.delete(f"facts/{locker}?erase=true")
+    assert tables_holding("locker") == []
+
+
+def test_a_plan_reaches_the_agent_with_its_date(alice):
+    alice.remember("I see the dentist.", kind="event", subject="alice", valid_from="2100-03-12T00:00:00Z")
+    reply = alice.post("recall", query="When do I see the dentist?")
+    assert "I see the dentist. (2100-03-12)" in reply["snapshot"]
+    assert reply["text"] == ""
+
+
+def test_a_detail_that_the_models_profile_dropped_comes_in_the_turn_block(alice, model):
+    line = {"section": "identity", "text": "Has a locker.", "facts": [1]}
+    answers_profile_with(model, lambda request: {"lines": [line]})
+    alice.remember(LOCKER, kind="identity")
+    run_jobs()
+    reply = alice.post("recall", query="Which locker is mine?")
+    assert "Has a locker." in reply["snapshot"]
+    assert LOCKER in reply["text"]
+
+
+def test_a_snapshot_falls_with_a_fact_that_the_model_used_but_did_not_cite(alice, model):
+    line = {"section": "identity", "text": "A nurse with locker 88.", "facts": [1]}
+    answers_profile_with(model, lambda request: {"lines": [line]})
+    locker = alice.remember(LOCKER, kind="identity")
+    alice.remember("I am a nurse.", kind="identity")
+    run_jobs()
+    assert "locker" in alice.post("recall", query="", session="chat")["snapshot"]
     alice.delete(f"facts/{locker}?erase=true")
     assert tables_holding("locker") == []

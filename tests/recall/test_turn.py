@@ -109,3 +109,30 @@ def test_in_a_context_memory_goes_into_copies_of_the_first_and_last_user_message
     assert "memoryhub" not in str(middle)
     assert str(last).index("floor 5") < str(last).index("Where is my desk?")
     assert "memoryhub" not in str(alice.tool("session_search", session="chat"))
+
+
+def test_a_teammates_words_do_not_read_as_the_callers_own(alice, bob):
+    bob.remember("My car is blue.", subject="car", circles=["backend"])
+    bob.post("sessions", key="standup", circle="backend")
+    bob.say("standup", "My car failed its inspection on the brakes.")
+    run_jobs()
+    text = alice.post("recall", query="my car")["text"]
+    assert "(about car, from bob) My car is blue." in text
+    assert "bob said] My car failed" in text
+
+
+def test_a_backdated_correction_hides_what_was_said_before_it(alice):
+    alice.say("january", assistant("Your desk is on floor 2.", at="2026-01-10T09:00:00Z"))
+    old = alice.remember("My desk is on floor 2.", valid_from="2025-06-01T00:00:00Z")
+    alice.remember("My desk moved to floor 5.", supersedes=[old], valid_from="2026-01-01T00:00:00Z")
+    run_jobs()
+    assert "floor 2" not in alice.post("recall", query="where is my desk")["text"]
+
+
+def test_a_change_in_one_project_hides_no_passage_of_another(alice):
+    alice.post("sessions", key="old", project="web")
+    alice.say("old", "The build runs on Node 20.")
+    old = alice.remember("The build runs on Node 20.", project="engine")
+    alice.remember("The build runs on Bun.", project="engine", supersedes=[old])
+    run_jobs()
+    assert "Node 20" in alice.post("recall", query="What does the build run on?", project="web")["text"]
