@@ -1,19 +1,21 @@
 """Getting hold of a session by its key or id, and opening one."""
 
 from dataclasses import replace
-from uuid import UUID, uuid4
+from uuid import UUID, uuid4, uuid5
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
-from memoryhub.accounts import audit
+from memoryhub.accounts import audit, tombstones
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.labels import Label, is_cleared, require_writable
 from memoryhub.accounts.models import Tombstone
 from memoryhub.api.inputs import SESSION_KEY, SESSION_KEY_RULE
 from memoryhub.errors import Conflict, Forbidden, Invalid, NotFound
 from memoryhub.locks import lock, lock_person
-from sessions_app.models import Session
+from sessions_app.models import Message, Session
+
+ROOM_IDS = UUID("6b1f0c52-8e3d-4a77-b1c9-2f54d0a9e6c3")
 
 
 def no_session() -> NotFound:
@@ -27,25 +29,46 @@ def as_id(handle: str) -> UUID | None:
         return None
 
 
+def room_id(keyspace: int, key: str) -> UUID:
+    """The tombstone that an erased shared session leaves on its key."""
+    return uuid5(ROOM_IDS, f"{keyspace}/{key}")
+
+
+def meaning(actor: Actor, handle: str) -> Q:
+    if not SESSION_KEY.fullmatch(handle):
+        raise Invalid(SESSION_KEY_RULE, "session")
+    person, session_id = actor.person, as_id(handle)
+    by_key = Q(keyspace__in=[person.pk, person.namespace_id or person.pk], key=handle)
+    return by_key | Q(pk=session_id) if session_id else by_key
+
+
 def look_up(actor: Actor, handle: str) -> Session | None:
     """The session that a key or id means, or None if it is free to be a new key.
 
     One that the actor may not read is refused, never taken for unknown: a group chat would turn into a private one.
     """
-    if not SESSION_KEY.fullmatch(handle):
-        raise Invalid(SESSION_KEY_RULE, "session")
-    person, session_id = actor.person, as_id(handle)
-    by_key = Q(keyspace__in=[person.pk, person.namespace_id or person.pk], key=handle)
-    meant = by_key | Q(pk=session_id) if session_id else by_key
-    if session := Session.objects.visible_to(actor).filter(meant).first():
+    meant, session_id = meaning(actor, handle), as_id(handle)
+    readable = Session.objects.visible_to(actor).filter(meant)
+    if session := readable.first():
         return session
     if Session.objects.filter(meant).exists() or (session_id and Tombstone.objects.filter(pk=session_id).exists()):
+        if session := readable.first():  # a parallel request has just opened it
+            return session
         raise no_session()
     return None
 
 
 def find(actor: Actor, handle: str) -> Session:
     if session := look_up(actor, handle):
+        return session
+    raise no_session()
+
+
+def find_spoken_in(actor: Actor, handle: str) -> Session:
+    """As `find`, but also a session that the actor has left. Of that, show nothing but their own messages."""
+    meant = Session.objects.filter(meaning(actor, handle))
+    spoke = Exists(Message.objects.visible_to(actor).filter(session=OuterRef("pk"), owner=actor.person))
+    if session := meant.visible_to(actor).first() or meant.filter(spoke).first():
         return session
     raise no_session()
 
@@ -97,6 +120,9 @@ def open_session(
             raise label_is_fixed()
         return session, False
 
+    if not label and tombstones.buried([room_id(person.namespace_id or person.pk, key)]):
+        # The group may well talk on, and would be answered with this person's private facts.
+        raise NotFound("The shared session of this key was erased. Open it again with POST /sessions.", "session")
     label = label or Label()
     if label != actor.room:
         actor.require_privacy()

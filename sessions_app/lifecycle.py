@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from memoryhub.accounts import audit, tombstones
 from memoryhub.accounts.actor import Actor
+from memoryhub.accounts.labels import SHARED
 from memoryhub.accounts.models import Scope
 from memoryhub.errors import Forbidden
 from memoryhub.locks import lock_person
@@ -36,7 +37,7 @@ def erase(actor: Actor, handle: str) -> None:
     """Erase what the actor put into a session. It goes whole unless other people's messages remain in it."""
     actor.require(Scope.ERASE)
     lock_person(actor.person.pk)
-    session = access.locked(access.find(actor, handle))
+    session = access.locked(access.find_spoken_in(actor, handle))
     if session.owner_id != actor.person.pk and not session.messages.filter(owner=actor.person).exists():
         raise Forbidden("Only those who opened a session or wrote in it can erase their part of it.", "session")
     withdraw(Session.objects.filter(pk=session.pk), actor.person.pk)
@@ -57,7 +58,8 @@ def withdraw(sessions: QuerySet[Session], person_id: int) -> None:
 def delete(session_ids: Collection[UUID], owner_id: int) -> None:
     messages = Message.objects.filter(session__in=session_ids)
     ids = [*session_ids, *messages.values_list("pk", flat=True)]
-    tombstones.bury(ids)
+    rooms = Session.objects.filter(SHARED, pk__in=session_ids).values_list("keyspace", "key")
+    tombstones.bury([*ids, *(access.room_id(*room) for room in rooms)])
     Passage.objects.filter(session__in=session_ids).delete()
     messages.only("pk").delete()
     Session.objects.filter(pk__in=session_ids).delete()

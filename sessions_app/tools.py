@@ -7,6 +7,7 @@ from memoryhub.accounts.models import Scope
 from memoryhub.api.inputs import Input, Name, Text, Time, limit_field, seq_field, session_field
 from memoryhub.errors import Invalid
 from memoryhub.search.engine import Hit
+from memoryhub.text.cleaning import normal
 from memoryhub.tools.registry import tool
 from sessions_app import access, reading, scratchpad
 from sessions_app.models import Passage
@@ -56,7 +57,7 @@ def session_search(
     """Look through past conversations. `query` finds messages; `session` with `around` shows a hit in context;
     `session` alone shows its start and end; no arguments lists recent sessions. Use it when the person refers to
     something said before. Skip it if memory_search has the answer."""
-    found = access.find(actor, session) if session else None
+    found = access.find_spoken_in(actor, session) if session else None
     if found and actor.fixed_project and found.project not in ("", actor.fixed_project):
         raise access.no_session()
     if around and not found:
@@ -117,4 +118,4 @@ def session_scratchpad(actor: Actor, key: str | None = None, value: str | None =
         return {"redacted": scratchpad.write(actor, session, {key: value or None})}
     actor.require(Scope.READ)
     values = scratchpad.read(actor, session)
-    return {"values": {name: kept for name, kept in values.items() if key in (None, name)}}
+    return {"values": {name: kept for name, kept in values.items() if key is None or normal(key) == name}}

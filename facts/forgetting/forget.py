@@ -99,11 +99,13 @@ def remove_copies(owner_id: int, ids: list[UUID], texts: Collection[str] = ()) -
 def forget_message(actor: Actor, handle: str, seq: int) -> Forgetting:
     """Facts that were drawn from the message stay."""
     lock_person(actor.person.pk)
-    message = Message.objects.visible_to(actor).filter(session=access.find(actor, handle), seq=seq).first()
+    message = Message.objects.visible_to(actor).filter(session=access.find_spoken_in(actor, handle), seq=seq).first()
     if not message:
         raise NotFound("There is no such message.", "seq")
     if message.owner_id != actor.person.pk:
         raise Forbidden("Only its owner can forget a message.", "seq")
+    if earlier := message.forgettings.filter(facts=None).first():
+        return earlier
     forgetting = Forgetting.objects.create(owner=actor.person)
     forgetting.messages.add(message)
     blanking.blank(forgetting.messages.all())

@@ -1,6 +1,7 @@
 """Makes incoming JSON fit for PostgreSQL, which stores neither NUL nor lone surrogates."""
 
 import re
+import unicodedata
 from typing import Any
 
 from memoryhub import limits
@@ -11,6 +12,11 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 def clean(text: str) -> str:
     return UNSTORABLE.sub(lambda match: "" if match[0] == "\x00" else "\ufffd", text)
+
+
+def normal(name: str) -> str:
+    """One spelling for accents. Not NFKC, under which two of a service's users, x² and x2, would be one person."""
+    return unicodedata.normalize("NFC", name).strip()
 
 
 def too_deep() -> Invalid:

@@ -1,0 +1,51 @@
+"""A shared session that is erased, and a member who leaves one."""
+
+import pytest
+
+from memoryhub.accounts import circles
+from memoryhub.accounts.actor import Operator
+from sessions_app.models import Message
+from tests.turns import user
+
+
+@pytest.mark.parametrize("path", ["me", "sessions/room"])
+def test_an_erased_group_chat_does_not_come_back_as_a_private_one(service, path):
+    service.post("circles", name="team", members=["ann", "ben"])
+    ann, ben = service.acting_for("ann"), service.acting_for("ben")
+    ben.remember("I am looking for another job.", kind="identity")
+    ann.post("sessions", key="room", circle="team")
+    ann.say("room", "Hello, all.")
+    ann.delete(path)
+
+    assert "shared session" in ben.say("room", "Who is looking for a job?", expect=404)["detail"]
+    ben.post("recall", query="job", session="room", expect=404)
+    ben.post("sessions", key="room", circle="team", expect=201)
+    ben.say("room", "Who is looking for a job?")
+    assert "another job" not in str(ben.post("sessions/room/context", style="openai"))
+
+
+def test_nor_does_recall_reopen_it_as_private_under_a_personal_token(alice):
+    alice.post("sessions", key="room", circle="backend")
+    alice.delete("sessions/room")
+    alice.post("recall", query="job", session="room", expect=404)
+
+
+def test_one_who_left_can_still_read_forget_and_erase_their_own_messages(alice, bob, oscar):
+    room = alice.post("sessions", key="room", circle="backend")["id"]
+    alice.say(room, "The audit is on Monday.")
+    bob.say(room, "I keep bees.", user("I keep goats."))
+    circles.change(Operator(), circles.named("backend"), remove_members=[bob.person])
+
+    [hit] = [one for one in bob.tool("session_search", query="bees")["hits"] if "bees" in one["content"]]
+    around = bob.tool("session_search", session=hit["session"], around=hit["seq"])["messages"]
+    assert [message["content"] for message in around] == ["I keep bees.", "I keep goats."]
+    bob.get(f"sessions/{room}", expect=404)
+    bob.delete(f"sessions/{room}/messages/1", expect=404)
+    oscar.delete(f"sessions/{room}", expect=404)
+    bob.delete(f"sessions/{room}/messages/2")
+    bob.delete(f"sessions/{room}")
+    assert list(Message.objects.order_by("seq").values_list("content", flat=True)) == [
+        "The audit is on Monday.",
+        "",
+        "",
+    ]
