@@ -49,7 +49,8 @@ def build(
 ) -> Built:
     messages = Message.objects.visible_to(actor).filter(session=session, seq__lte=session.last_seq)
     if system is None:
-        system = messages.filter(role=Role.SYSTEM).order_by("-seq").values_list("content", flat=True).first()
+        prompts = messages.filter(role=Role.SYSTEM).exclude(content="")
+        system = prompts.order_by("-seq").values_list("content", flat=True).first()
     today = f"Today is {timezone.localdate(timezone=actor.person.zone):%A %Y-%m-%d}."
     system = "\n\n".join(filter(None, [system, memory.guidance, today]))
 
@@ -89,7 +90,7 @@ def summary_text(summary: Summary | None, tokens: int) -> str:
 def turn_of(exchange: window.Exchange, question: Message | None, block: str, recalls: bool) -> Turn:
     first, *results = exchange
     text = f"{first.speaker}: {first.text}" if first.speaker and first.role == Role.USER else first.text
-    turn = Turn(str(first.role), [text] if first.text.strip() else [], first.tool_calls, results)
+    turn = Turn(str(first.role), [text.rstrip()] if first.text.strip() else [], first.tool_calls, results)
     if first is question and recalls:
         turn.texts, turn.settled = [*filter(None, [block]), *turn.texts], 0
     elif any(result.seq is None for result in results):

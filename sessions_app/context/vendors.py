@@ -1,8 +1,10 @@
 """A context as arguments for OpenAI's or Anthropic's SDK."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
+from uuid import NAMESPACE_OID, uuid5
 
 from memoryhub.errors import Invalid
 from sessions_app.echoes import parse
@@ -10,6 +12,8 @@ from sessions_app.models import Message, Role
 from sessions_app.showing import openai_call
 
 CACHE = {"cache_control": {"type": "ephemeral"}}
+LONGEST_ID = 40  # OpenAI's limit
+NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
 
 
 @dataclass
@@ -36,19 +40,38 @@ def read_tool(tool: Any, where: str) -> dict[str, Any]:
     if tool.get("type") not in (None, "function", "custom") or "name" not in function:
         return {"vendor": {key: value for key, value in tool.items() if key != "cache_control"}}
     parameters = function.get("parameters") or function.get("input_schema") or {"type": "object", "properties": {}}
-    return {key: function[key] for key in ("name", "description", "strict") if key in function} | {
+    return {key: function[key] for key in ("name", "description", "strict") if function.get(key) is not None} | {
         "parameters": parameters
     }
+
+
+def with_fit_calls(turns: list[Turn], fit: Callable[[str], str]) -> Iterator[Turn]:
+    """Other models repeat ids and invent names, for which a vendor refuses the whole request."""
+    taken: set[str] = set()
+    for turn in turns:
+        calls = []
+        for call in turn.calls:
+            call_id = fit(call["id"])
+            while call_id in taken or len(call_id) > LONGEST_ID:
+                call_id = f"call_{uuid5(NAMESPACE_OID, f'{len(taken)} {call_id}').hex[:24]}"
+            taken.add(call_id)
+            calls.append(call | {"id": call_id, "name": plain(call["name"])})
+        yield replace(turn, calls=calls)
+
+
+def plain(name: str) -> str:
+    return NOT_IN_NAMES.sub("_", name)
 
 
 def for_openai(context: Context, cache: bool) -> dict[str, Any]:
     """OpenAI caches a stable prefix without being asked."""
     messages: list[dict[str, Any]] = [{"role": "system", "content": context.system}]
-    for turn in context.turns:
+    for turn in with_fit_calls(context.turns, str):
         messages.append({"role": turn.role, "content": "\n\n".join(turn.texts) or None})
         if turn.calls:
             messages[-1]["tool_calls"] = list(map(openai_call, turn.calls))
-        messages += [{"role": "tool", "tool_call_id": one.tool_call_id, "content": one.text} for one in turn.results]
+        for call, result in zip(turn.calls, turn.results, strict=True):
+            messages.append({"role": "tool", "tool_call_id": call["id"], "content": result.text})
     tools = [tool.get("vendor") or {"type": "function", "function": tool} for tool in context.tools]
     return {"tools": tools, "messages": messages} if tools else {"messages": messages}
 
@@ -59,9 +82,9 @@ def for_anthropic(context: Context, cache: bool) -> dict[str, Any]:
     messages: list[dict[str, Any]] = []
     unchanging: list[dict[str, Any]] = []
     settled = True
-    for turn in context.turns:
+    for turn in with_fit_calls(context.turns, plain):
         said = [{"type": "text", "text": text} for text in turn.texts] + list(map(tool_use, turn.calls))
-        results = list(map(tool_result, turn.results))
+        results = list(map(tool_result, turn.calls, turn.results))
         messages.append({"role": turn.role, "content": said})
         if results:
             messages.append({"role": Role.USER.value, "content": results})
@@ -81,16 +104,12 @@ def anthropic_tool(tool: dict[str, Any]) -> dict[str, Any]:
 def tool_use(call: dict[str, str]) -> dict[str, Any]:
     arguments = parse(call["arguments"] or "{}")
     arguments = arguments if isinstance(arguments, dict) else {"arguments": call["arguments"]}
-    return {"type": "tool_use", "id": anthropic_id(call["id"]), "name": call["name"], "input": arguments}
+    return {"type": "tool_use", "id": call["id"], "name": call["name"], "input": arguments}
 
 
-def tool_result(result: Message) -> dict[str, Any]:
-    block = {"type": "tool_result", "tool_use_id": anthropic_id(result.tool_call_id), "content": result.text}
-    return {**block, "is_error": True} if result.is_error else block
-
-
-def anthropic_id(call_id: str) -> str:
-    return re.sub(r"[^A-Za-z0-9_-]", "_", call_id)
+def tool_result(call: dict[str, str], result: Message) -> dict[str, Any]:
+    block = {"type": "tool_result", "tool_use_id": call["id"], "content": result.text}
+    return {**block, "content": result.text.strip() or "[failed]", "is_error": True} if result.is_error else block
 
 
 STYLES = {"openai": for_openai, "anthropic": for_anthropic}

@@ -27,7 +27,9 @@ class Window:
 
 def pick(messages: QuerySet[Message], after_seq: int, tokens: int) -> Window:
     messages = messages.exclude(role=Role.SYSTEM)
-    question = messages.filter(role=Role.USER).order_by("-seq").first()
+    # One that held nothing but our own block is stored empty.
+    question = messages.filter(role=Role.USER).exclude(content="", forgotten_at=None).order_by("-seq").first()
+    after_seq = before_call(messages, after_seq)
     start, whole = reach_back(messages.filter(seq__gt=after_seq), tokens)
     exchanges = group(list(messages.filter(seq__gte=max(start, after_seq + 1)).order_by("seq")))
     asked = [question] if question else None
@@ -50,6 +52,15 @@ def pick(messages: QuerySet[Message], after_seq: int, tokens: int) -> Window:
     return Window(sorted(kept, key=lambda exchange: exchange[0].seq), question, first_seq, not whole)
 
 
+def before_call(messages: QuerySet[Message], seq: int) -> int:
+    """A summary may end between a call and its results, which would then be lost for want of their call."""
+    following = messages.filter(seq__gt=seq).order_by("seq").values_list("tool_call_id", flat=True)
+    if not seq or not (call_id := following.first()):
+        return seq
+    calls = messages.filter(seq__lte=seq, tool_calls__contains=[{"id": call_id}]).order_by("-seq")
+    return (calls.values_list("seq", flat=True).first() or seq + 1) - 1
+
+
 def reach_back(messages: QuerySet[Message], tokens: int) -> tuple[int, bool]:
     """The seq before which nothing can fit, and whether all lie after it. No text is loaded to find it."""
     used = 0
@@ -63,14 +74,17 @@ def reach_back(messages: QuerySet[Message], tokens: int) -> tuple[int, bool]:
 def group(messages: list[Message]) -> list[Exchange]:
     """Vendors refuse a call with no result and a result with no call, and want each result right after its call."""
     exchanges: list[Exchange] = []
-    awaited: dict[str, tuple[Exchange, int]] = {}
+    awaited: dict[str, list[tuple[Exchange, int]]] = {}  # some models give several calls one id
     for message in messages:
         if message.role == Role.TOOL:
-            if place := awaited.pop(message.tool_call_id, None):
-                place[0][place[1]] = message
+            if places := awaited.get(message.tool_call_id):
+                exchange, place = places.pop(0)
+                exchange[place] = message
         elif message.text.strip() or message.tool_calls:
             exchanges.append([message, *(missing_result(call["id"]) for call in message.tool_calls)])
-            awaited |= {call["id"]: (exchanges[-1], place) for place, call in enumerate(message.tool_calls, 1)}
+            awaited |= {call["id"]: [] for call in message.tool_calls}
+            for place, call in enumerate(message.tool_calls, 1):
+                awaited[call["id"]].append((exchanges[-1], place))
     return exchanges
 
 

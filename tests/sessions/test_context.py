@@ -7,6 +7,7 @@ import anthropic
 import openai
 import pytest
 
+from memoryhub.text.fence import fenced
 from memoryhub.text.tokens import estimate
 from sessions_app.models import Message
 from tests.cast import run_jobs
@@ -165,3 +166,59 @@ def test_a_budget_that_the_tools_use_up_is_refused(alice):
     alice.say("chat", "hi")
     problem = context(alice, budget_tokens=100, system="long " * 200, expect=400)
     assert problem["field"] == "budget_tokens"
+
+
+def test_a_message_that_was_only_our_own_block_is_neither_the_question_nor_the_system_prompt(alice):
+    block = fenced("- I keep bees.")
+    alice.say("chat", {"role": "system", "content": "Be kind."}, "What do I keep?")
+    alice.say("chat", {"role": "system", "content": block}, user(block))
+    system, *said = context(alice, memory=False)["request"]["messages"]
+    assert system["content"].startswith("Be kind.")
+    assert said == [user("What do I keep?")]
+
+
+def test_a_result_that_comes_after_a_summary_brings_its_call_along(alice):
+    alice.say("chat", "Why is the build red?", call("log", "c"))
+    alice.post("sessions/chat/compact", summary="The build is red.")
+    alice.say("chat", result("c", "disk full"))
+    *_, asked, answered = context(alice)["request"]["messages"]
+    assert (asked["tool_calls"][0]["id"], answered["tool_call_id"]) == ("c", "c")
+    assert "disk full" in answered["content"]
+
+
+def test_calls_that_other_models_made_are_put_as_both_vendors_take_them(alice):
+    twice = assistant(None, tool_calls=2 * call("weather", "call_0")["tool_calls"])
+    alice.say("chat", "Weather?", twice, result("call_0", "sun"), result("call_0", "rain"))
+    odd = [("weather", "call_0"), ("multi.parallel", "a.b"), ("weather", "a:b"), ("weather", "x" * 90)]
+    for name, call_id in odd:
+        alice.say("chat", call(name, call_id), result(call_id, "snow"))
+
+    messages = context(alice)["request"]["messages"]
+    calls = [one for message in messages for one in message.get("tool_calls", [])]
+    results = [message for message in messages if message["role"] == "tool"]
+    assert [one["id"] for one in calls] == [one["tool_call_id"] for one in results]
+    assert len({one["id"] for one in calls if len(one["id"]) <= 40}) == 6
+    assert all(re.fullmatch(r"[\w-]+", one["function"]["name"]) for one in calls)
+    assert [one["content"].strip('"') for one in results] == ["sun", "rain", *4 * ["snow"]]
+
+    listed = blocks(context(alice, "anthropic")["request"])
+    ids = [block["id"] for block in listed if block.get("type") == "tool_use"]
+    assert ids == [block["tool_use_id"] for block in listed if block.get("type") == "tool_result"]
+    assert len({one for one in ids if re.fullmatch(r"[\w-]+", one)}) == 6
+
+
+def test_anthropic_is_sent_no_empty_error_null_description_or_trailing_space(alice):
+    failed = {"type": "tool_result", "tool_use_id": "c", "is_error": True}
+    alice.say("chat", "Weather?", call("weather", "c"), user([failed]), assistant("It failed.\n"))
+    request = context(alice, "anthropic", tools=[WEATHER | {"description": None, "strict": None}])["request"]
+    *_, answered, last = blocks(request)
+    assert answered["content"]
+    assert last["text"] == "It failed."
+    assert None not in request["tools"][0].values()
+
+
+def test_arguments_nested_past_any_limit_do_not_break_the_context(alice):
+    deep = call("weather", "c")
+    deep["tool_calls"][0]["function"]["arguments"] = '{"a":' * 400 + "1" + "}" * 400
+    alice.say("chat", "Weather?", deep, result("c", "sun"))
+    assert blocks(context(alice, "anthropic")["request"])[-2]["input"].keys() == {"arguments"}
