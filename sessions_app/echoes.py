@@ -7,13 +7,14 @@ from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
-import orjson
-from django.db.models import Q, Value
+from django.db.models import Exists, OuterRef, Q, Value
 
 from memoryhub.accounts import tombstones
+from memoryhub.api.formats import loads
+from memoryhub.errors import Invalid
 from memoryhub.tools.registry import is_ours
 from sessions_app import budget
-from sessions_app.models import FORGOTTEN, Message, Note, Role, Session
+from sessions_app.models import FORGOTTEN, Message, Note, Role, Session, Summary
 
 ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}")
 FREE_TEXT_ARGUMENTS = ("content", "query", "reason", "subject", "tags", "value")
@@ -54,11 +55,22 @@ def scrub(owner_id: int, ids: Collection[UUID], texts: Collection[str] = ()) -> 
     scrub_ids(list(echoes.filter(mentions__overlap=Value(list(ids)))), set(map(str, ids)))
     if spellings := sorted({spelling for text in texts if text.strip() for spelling in spelt(text)}, key=len)[::-1]:
         unforgotten_or_restorable = Q(forgotten_at=None) | Q(withheld__isnull=False)
-        mine = echoes.filter(unforgotten_or_restorable, owner=owner_id).iterator()
+        mine = echoes.filter(unforgotten_or_restorable, owner=owner_id).exclude(pk__in=ids).iterator()
         save([message for message in mine if scrub_texts(message, spellings)])
         notes = Note.objects.filter(owner=owner_id).iterator()
         copies = [note.pk for note in notes if any(spelling in json.dumps(note.value) for spelling in spellings)]
         Note.objects.filter(pk__in=copies).update(value=FORGOTTEN)
+        drop_quoting_summaries(owner_id, spellings)
+
+
+def drop_quoting_summaries(owner_id: int, spellings: list[str]) -> None:
+    """An agent writes its summary from its whole context, so it may quote what no message of the session says."""
+    spoke = Exists(Message.objects.filter(session=OuterRef("session"), owner=owner_id))
+    summaries = Summary.objects.filter(spoke, written_by="agent").order_by("session", "through_seq")
+    for summary in summaries.iterator():
+        if any(spelling in summary.content for spelling in spellings):
+            for session in Session.objects.filter(pk=summary.session_id).select_for_update(no_key=True):
+                budget.drop_summaries(session, summary.through_seq)
 
 
 def scrub_ids(messages: list[Message], gone: set[str]) -> None:
@@ -127,13 +139,20 @@ def holds(text: str, gone: set[str]) -> bool:
 
 def parse(text: str) -> Any:
     try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError:
+        return loads(text)
+    except Invalid:
         return text
+
+
+def without_echo(message: Message, withheld: dict[str, Any]) -> dict[str, Any]:
+    """What a forgotten echo can still be restored to: the words and calls that came with it."""
+    calls = [call | {"arguments": "{}"} if is_ours(call["name"]) else call for call in withheld["tool_calls"]]
+    return withheld | {"tool_calls": calls} | ({"content": FORGOTTEN} if message.role == Role.TOOL else {})
 
 
 def save(messages: list[Message]) -> None:
     for message in messages:
-        message.withheld, message.tokens = None, budget.tokens_of(message)
+        message.withheld = message.withheld and without_echo(message, message.withheld)
+        message.tokens = budget.tokens_of(message)
     Message.objects.bulk_update(messages, ["content", "tool_calls", "withheld", "tokens"], batch_size=200)
     budget.text_changed(messages)

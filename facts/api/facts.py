@@ -21,6 +21,7 @@ from memoryhub.accounts.models import Circle, Scope
 from memoryhub.api.doors import Door
 from memoryhub.api.inputs import Input, Name, Time, names_field, rank_field
 from memoryhub.api.pages import PageInput, page, page_of
+from memoryhub.text.cleaning import normal
 
 
 class FactsQuery(PageInput):
@@ -96,9 +97,9 @@ class Facts(FactDoor):
             editable = Q(owner=actor.person) | Q(circles__contained_by=sorted(actor.direct_circles))
             facts = facts.current().filter(editable, status=query["status"])
         kinds, tags = ([query[name]] if name in query else [] for name in ("kind", "tag"))
-        facts = reading.narrowed(facts, kinds=kinds, tags=tags, project=query.get("project", ""))
+        facts = reading.narrowed(facts, kinds=kinds, tags=tags, project=actor.fixed_project or query.get("project", ""))
         if "circle" in query:
-            named = Circle.objects.filter(name=query["circle"], namespace=actor.person.namespace_id)
+            named = Circle.objects.filter(name=normal(query["circle"]), namespace=actor.person.namespace_id)
             facts = facts.filter(shared_with(named.values_list("pk", flat=True)))
         if "mine" in query:
             facts = facts.filter(Q(owner=actor.person) if query["mine"] else ~Q(owner=actor.person))
@@ -163,4 +164,6 @@ class Restore(FactDoor):
     def post(self, request: Request, id: UUID) -> Response:
         """Bring back a fact that was forgotten in the last 7 days, with what went with it."""
         restore.restore(self.actor, facts=id)
-        return self.reply(Fact.objects.get(pk=id))
+        # Staff may restore what they may not read, such as an older version that was private.
+        fact = Fact.objects.visible_to(self.actor).filter(pk=id).first()
+        return self.reply(fact) if fact else Response(status=204)
