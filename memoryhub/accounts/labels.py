@@ -16,6 +16,7 @@ from django.db.models import Q, Value
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.models import Circle
 from memoryhub.errors import Forbidden
+from memoryhub.text.cleaning import normal
 
 # The indexes on `circles` hold only these rows. Otherwise a reader of many circles would be given a scan of all rows.
 SHARED = ~Q(circles=[])
@@ -98,8 +99,9 @@ def circles_named(actor: Actor, names: Collection[str], field: str = "circles") 
     """The circles to write to. One that does not exist is refused just as one that the actor is not in."""
     if not names:
         return frozenset()
+    names = set(map(normal, names))
     found = dict(actor.person.circles.filter(name__in=names).values_list("name", "pk"))
-    if missing := sorted(set(names) - set(found)):
+    if missing := sorted(names - set(found)):
         raise not_a_member(", ".join(missing), field)
     return frozenset(found.values())
 

@@ -1,5 +1,4 @@
 import re
-import unicodedata
 from collections.abc import Collection
 from functools import cache
 from zoneinfo import available_timezones
@@ -13,21 +12,22 @@ from memoryhub.accounts.actor import Manager, require_manager
 from memoryhub.accounts.models import EVERYONE, Circle, Person
 from memoryhub.accounts.tokens import is_self
 from memoryhub.errors import Conflict, Invalid, NotFound
+from memoryhub.text.cleaning import normal
 
 time_zones = cache(available_timezones)
 
 
 def checked_name(name: str, field: str = "name", most: int = 200) -> str:
-    name = unicodedata.normalize("NFKC", name).strip()
+    name = normal(name)
     if not name.strip(".") or len(name) > most or not name.isprintable():
         raise Invalid(f"A name is 1 to {most} printable characters.", field)
     return name
 
 
 def username(name: str, namespace_id: int | None, field: str = "name") -> str:
-    name = checked_name(name, field)
     if namespace_id:
-        return f"{namespace_id}/{name}"
+        return f"{namespace_id}/{checked_name(name, field)}"
+    name = checked_name(Person.normalize_username(name), field)  # as the log-in form will
     if re.search(r"[/\s]", name):
         raise Invalid("An account's name holds no space or slash.", field)
     return name

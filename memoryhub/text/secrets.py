@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from memoryhub.text.cleaning import clean
 from memoryhub.text.secret_rules import REDACTED, RULES, Rule, is_secret_under
 
 CUES = [(cue, rule) for rule in RULES for cue in rule.cues]
@@ -87,10 +88,10 @@ def _redact_json_text(text: str) -> tuple[str, int]:
             name = ""
             return found[0]
         value = json.loads(literal) if literal.startswith('"') else literal
-        clean, count = _walk(value, "" if colon else name)
+        safe, count = _walk(value, "" if colon else name)
         if colon:
             name = value
         total += count
-        return json.dumps(clean, ensure_ascii=literal.isascii()) + colon if count else found[0]
+        return clean(json.dumps(safe, ensure_ascii=literal.isascii())) + colon if count else found[0]
 
     return JSON_SCALAR.sub(rewrite, text), total

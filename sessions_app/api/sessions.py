@@ -105,7 +105,10 @@ class Sessions(SessionDoor):
         """The sessions that the caller may read, newest first."""
         query = SessionsQuery.read(request.query_params)
         filters = {name: query[name] for name in query.keys() & {"status", "project"}}
-        sessions = Session.objects.visible_to(self.actor).filter(**filters)
+        sessions = Session.objects.visible_to(self.actor)
+        if fixed := self.actor.fixed_project:
+            sessions = sessions.filter(project__in=[fixed] if filters.pop("project", None) else ["", fixed])
+        sessions = sessions.filter(**filters)
         if "status" not in query:
             sessions = sessions.exclude(status=Status.ARCHIVED)
         return page(request, sessions, query, lambda found: show_sessions(self.actor, found))

@@ -147,3 +147,8 @@ def test_our_own_block_is_not_stored(alice):
     assert "bees" in block
     assert not Message.objects.filter(content__contains="bees").exists()
     assert stored(alice)[0]["content"] == "thanks"
+
+
+def test_a_secret_beside_half_a_character_in_a_tools_json_is_redacted(alice):
+    half = r'{"log": "café \ud83d password=hunter22x"}'
+    assert alice.say("chat", call("log", "c"), {"role": "tool", "tool_call_id": "c", "content": half})["redacted"] == 1
