@@ -160,7 +160,7 @@ LLM_BASE_URL = env("LLM_BASE_URL")
 LLM_MODEL = env("LLM_MODEL")
 LLM_API_KEY = env("LLM_API_KEY")
 LLM_TIMEOUT = float(env("LLM_TIMEOUT", "120"))
-# The most conversation text in one call. The default leaves room for the prompt and the reply in a 4k context.
+# The most conversation text in one call. The default leaves room for the prompt and the reply in an 8k context.
 LLM_INPUT_TOKENS = int(env("LLM_INPUT_TOKENS", "2000"))
 RECALL_COMPRESSORS = [name.strip() for name in env("RECALL_COMPRESSORS").split(",") if name.strip()]
 RECALL_DEADLINE = float(env("RECALL_DEADLINE", "4"))
