@@ -20,6 +20,7 @@ from memoryhub.search import engine
 
 EPISODE_IDS = UUID("b0a7c1f4-2d69-4f35-8c1b-93e5a4d7f206")
 RELATED = 5
+LATE = "It dates from after your `valid_from`, so yours went into history. To replace it, call again without that."
 
 
 @dataclass
@@ -92,6 +93,9 @@ def store(actor: Actor, fact: Fact, supersedes: Collection[UUID]) -> tuple[Fact,
     profile.refresh_for(outcome.fact)
 
     audit.record(actor, "fact.remember", **outcome.changes)
+    for old in targets:
+        if not refusals[old.pk] and old.pk != outcome.fact.pk and old.pk not in outcome.superseded:
+            refusals[old.pk] = LATE
     not_superseded = [{"id": str(pk), "reason": reason} for pk, reason in refusals.items() if reason]
     return outcome.fact, outcome.changes | {"not_superseded": not_superseded, "status": outcome.fact.status}
 

@@ -183,3 +183,13 @@ def test_simultaneous_writes_leave_one_fact(alice, transactional_db):
     with ThreadPoolExecutor(4) as pool:
         assert sum(len(reply["created"]) for reply in pool.map(remember, range(4))) == 1
     assert alice.get("facts")["results"][0]["reinforced"] == 3
+
+
+def test_a_backdated_correction_is_told_why_it_replaced_nothing(alice):
+    paris = alice.remember("I live in Paris.")
+    correction = {"content": "I moved to Berlin.", "supersedes": [paris]}
+    [refusal] = alice.tool("memory_remember", valid_from="2020-01-01", **correction)["not_superseded"]
+    assert refusal["id"] == paris
+    assert "valid_from" in refusal["reason"]
+    assert alice.tool("memory_remember", **correction)["not_superseded"] == []
+    assert alice.facts() == ["I moved to Berlin."]
