@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.models import Person
 from memoryhub.moderation.steps import Step
+from memoryhub.text.cleaning import clean
 
 
 def moderator(request: HttpRequest) -> Actor:
@@ -40,6 +41,9 @@ class Pages(admin.ModelAdmin):  # type: ignore[type-arg]
         for entry in self.list_filter:
             offered |= {entry, f"{entry}__exact"} if isinstance(entry, str) else {cast(Any, entry).parameter_name}
         return lookup in offered and "\0" not in value
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        return super().get_search_results(request, queryset, clean(search_term))
 
     def get_urls(self) -> list[Any]:
         return [url for url in super().get_urls() if not (url.name or "").endswith(("_history", "_delete"))]

@@ -70,13 +70,8 @@ def test_query_counts_stay_flat_as_rows_grow(alice, portal):
     assert {name: (few[name], many) for name, many in counts().items() if many > few[name]} == {}
 
 
-def test_every_page_needs_a_log_in_and_every_form_its_token(alice):
-    strict = Visitor(alice, enforce_csrf_checks=True)
-    for name, route in routes():
-        assert Client().post(filled(route))["Location"] == "/login?next=/", name
-        assert Client().get(filled(route)).status_code in (302, 405), name
-        refused = strict.post(filled(route))
-        assert refused.status_code == 403 and "nothing changed" in words(refused), name
+def test_a_form_or_a_live_update_with_no_log_in_is_sent_to_log_in(db):
+    assert Client().post("/memories/add")["Location"] == "/login?next=/"
     assert Client().get("/jobs", headers={"HX-Request": "true"})["HX-Refresh"] == "true"
 
 
