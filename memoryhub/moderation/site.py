@@ -14,6 +14,7 @@ class Site(AdminSite):
 
     site_header = site_title = "MemoryHub admin"
     index_title = "Moderation"
+    enable_nav_sidebar = False  # beside it and the filters, a laptop has no room for a list's columns
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
         """Libraries' own pages stay out: they write around the audit log, and show task arguments and typed names."""

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.portal.test_browser import serious_faults
+
 
 def test_staff_forget_a_shared_fact_restore_it_and_let_a_newcomer_read_it(site, tab):
     stella, alice = site.person("stella", admin=True), site.person("alice", "backend")
@@ -40,3 +42,22 @@ def test_staff_forget_a_shared_fact_restore_it_and_let_a_newcomer_read_it(site, 
     tab.get_by_role("button", name="Confirm").click()
     expect(tab.locator(".messagelist")).to_contain_text("stella can now read backend.")
     assert count(stella) == 1
+
+
+def test_the_admin_passes_axe_in_light_and_dark(site, tab):
+    site.log_in(tab, staff := site.person("sam", admin=True))
+    fact = staff.api.post("/api/v1/tools/memory_remember", json={"content": "I keep wasps"}).json()["created"][0]
+    faults = []
+    for scheme in ("light", "dark"):
+        tab.emulate_media(color_scheme=scheme)
+        for path in (
+            "",
+            "facts/fact/",
+            f"facts/fact/{fact}/change/",
+            "accounts/person/",
+            "accounts/token/add/",
+            "accounts/auditentry/",
+        ):
+            assert tab.goto(f"/admin/{path}").ok
+            faults += serious_faults(tab)
+    assert not faults

@@ -61,7 +61,8 @@ def choose_password(tab, button):
 
 
 def serious_faults(tab):
-    found = Axe().run(tab).response["violations"]
+    # Preloading copies an imported stylesheet into the page, which the policy refuses.
+    found = Axe().run(tab, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
     serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
     return [(tab.url, fault["id"], [node["html"] for node in fault["nodes"]]) for fault in serious]
 
