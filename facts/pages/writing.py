@@ -16,8 +16,10 @@ from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.labels import Label, circles_named
 from memoryhub.errors import Conflict, Forbidden, Invalid
 from memoryhub.portal.pages import action, page
+from memoryhub.text.secrets import redact_json
 
 HELD = "It reads like an order to an agent, so it waits as a draft until you approve it."
+REDACTED = "Something in it looked like a secret, and was taken out."
 OVERTAKEN = "This version has been replaced or has expired, so it cannot be edited."
 STATUS_NEWS = {
     "active": "It is live. Agents can now recall it.",
@@ -32,7 +34,7 @@ def add(request: HttpRequest, actor: Actor) -> HttpResponse:
         with form.refusals():
             reply = remembering.remember(actor, **form.cleaned_data).reply
             if reply["redacted"]:
-                messages.warning(request, "Something in it looked like a secret, and was taken out.")
+                messages.warning(request, REDACTED)
             if reply["status"] == Status.DRAFT:
                 messages.warning(request, HELD)
             else:
@@ -55,6 +57,8 @@ def edit(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     if form.is_valid():
         with form.refusals():
             saved = editing.edit(actor, id, **{name: form.cleaned_data[name] for name in form.changed_data})
+            if redact_json([form.cleaned_data[name] for name in ("content", "subject", "tags")])[1]:
+                messages.warning(request, REDACTED)
             if saved.status == Status.DRAFT != fact.status:
                 messages.warning(request, HELD)
             else:

@@ -87,6 +87,12 @@ def test_an_edit_changes_only_what_was_changed(alice, portal):
     assert alice.facts() == ["Away in Rome", "Away"]
 
 
+def test_an_edit_says_when_it_took_a_secret_out(alice, portal):
+    path = f"/memories/{alice.remember('I deploy by hand.')}/edit"
+    page = portal.submits(path, content="I deploy to postgres://ada:hunter2hunter2@db/shop.", kind="fact")
+    assert "looked like a secret" in page and "hunter2" not in page
+
+
 def test_text_typed_into_a_fact_that_was_replaced_meanwhile_is_not_lost(alice, portal):
     old = alice.remember("Tea")
     alice.patch(f"facts/{old}", content="Coffee")
