@@ -81,8 +81,7 @@ def fold(job: Job, session: Session, previous: Summary | None, through: int) -> 
     if not chat.configured():
         return summaries.by_extract(text, messages, tokens)
     for chunk in list(summaries.chunks(messages)):
-        text, usage = summaries.by_model(text, chunk, tokens)
-        job.spend(usage)
+        text = summaries.by_model(text, chunk, tokens, job.spend)
     return text
 
 

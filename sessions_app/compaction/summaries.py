@@ -56,10 +56,11 @@ def most_telling(lines: list[str], tokens: int) -> list[str]:
     return [kept[number] for number in sorted(kept)]
 
 
-def by_model(previous: str, chunk: str, tokens: int) -> tuple[str, chat.Usage]:
+def by_model(previous: str, chunk: str, tokens: int, spend: chat.Spend) -> str:
     record = f"<previous_summary>\n{quoted(previous)}\n</previous_summary>\n<messages>\n{chunk}\n</messages>"
-    summary, usage = chat.ask(PROMPT.format(words=max(tokens // 2, 10)), record, max_tokens=max(4096, 4 * tokens))
-    return clip(redact(summary.strip())[0], tokens), usage
+    prompt = PROMPT.format(words=max(tokens // 2, 10))
+    summary, _ = chat.ask(prompt, record, max_tokens=max(4096, 4 * tokens), spend=spend)
+    return clip(redact(summary.strip())[0], tokens)
 
 
 def chunks(messages: Iterable[Message]) -> Iterator[str]:

@@ -88,6 +88,7 @@ def test_a_failing_model_changes_nothing_and_the_job_retries(alice, chat_model):
     run_jobs()
     assert [(one["content"], one["rescued"]) for one in summaries(alice)] == [("It went well.", 8)]
     assert alice.get(f"jobs/{job}")["state"] == "done"
+    assert alice.get(f"jobs/{job}")["result"]["input_tokens"] == 200  # the empty reply was paid for too
 
 
 def test_two_requests_make_one_job_and_one_summary(alice):
