@@ -1,5 +1,7 @@
 """Fill in the index columns of rows: at once for one new row, or in batches for a job."""
 
+import math
+import time
 from typing import TypeVar
 
 from django.conf import settings
@@ -64,23 +66,27 @@ def mark_resized(rows: QuerySet[M]) -> int:
     return embedded.alias(bits=Length("sketch")).exclude(bits=len(probe.sketch_literal())).update(vector_model=0)
 
 
-def refresh(rows: QuerySet[M], limit: int) -> int:
-    """Bring up to `limit` stale rows up to date, and return how many there were. No lock is held while embedding."""
+def refresh(rows: QuerySet[M], limit: int, seconds: float = math.inf) -> int:
+    """Bring up to `limit` stale rows up to date, and return how many. No lock is held while embedding."""
+    deadline = time.monotonic() + seconds
     batch = list(stale(rows).select_related(None).order_by().defer(*INDEX_COLUMNS)[:limit])
     reworded = [row for row in batch if row.terms_version != terms.VERSION]
     for row in reworded:
         row.set_terms()
     # Terms go first, so that keywords work even if the embedder turns out to be down.
     _save(reworded, rows.db, vectors=False)
-    if batch and has_vectors(rows.model, rows.db):
-        current = get_embedder().model_id
-        unembedded = [row for row in batch if row.vector_model != current]
-        for start in range(0, len(unembedded), AT_ONCE):
-            some = unembedded[start : start + AT_ONCE]
-            for row, meaning in zip(some, _embed_all([row.text_to_embed() for row in some]), strict=True):
-                _set_vectors(row, meaning)
-        _save(unembedded, rows.db, vectors=True)
-    return len(batch)
+    if not has_vectors(rows.model, rows.db):
+        return len(batch)
+    current = get_embedder().model_id
+    waiting = [row for row in batch if row.vector_model != current]
+    while waiting:
+        some, waiting = waiting[:AT_ONCE], waiting[AT_ONCE:]
+        for row, meaning in zip(some, _embed_all([row.text_to_embed() for row in some]), strict=True):
+            _set_vectors(row, meaning)
+        _save(some, rows.db, vectors=True)
+        if time.monotonic() > deadline:
+            break
+    return len(batch) - len(waiting)
 
 
 def _embed_all(texts: list[str]) -> list[Meaning | None]:

@@ -14,6 +14,7 @@ from memoryhub.search.indexing import mark_resized, refresh, stale
 from memoryhub.search.models import IN_BULK, Indexed
 
 SLICE = 256
+SLICE_SECONDS = 5.0  # so that long texts on a busy machine do not outlast the lease
 
 
 def indexed_models() -> list[type[Indexed]]:
@@ -27,7 +28,7 @@ def index(job: Job) -> bool:
         rows = model._base_manager.filter(owner=job.owner_id)
         rows = rows if job.slow else rows.filter(vector_model__gt=IN_BULK)
         if stale(rows).exists():
-            job.count(done=refresh(rows, SLICE))
+            job.count(done=refresh(rows, SLICE, SLICE_SECONDS))
             return True
     return False
 

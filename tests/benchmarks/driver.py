@@ -80,7 +80,7 @@ class Driver:
         for reader in readers:
             while (status := self.call(reader.name, "status"))["pending_jobs"]:
                 time.sleep(0.1)
-            assert not status["failed_jobs"], status
+            assert not status["failed_jobs"], self.call(reader.name, "jobs?state=failed")
 
     def discover(self, reader, question):
         arguments = {"query": question.text, "limit": LIMIT, "now": question.now}

@@ -3,7 +3,7 @@
 import pytest
 
 from memoryhub.jobs.chores import worker_started
-from memoryhub.search import terms
+from memoryhub.search import indexing, jobs, terms
 from sessions_app.models import Passage
 from tests.cast import run_jobs
 
@@ -108,3 +108,13 @@ def test_a_text_that_the_embedder_refuses_is_left_to_keywords(alice, endpoint):
     assert alice.get("status")["pending_jobs"] == alice.get("status")["failed_jobs"] == 0
     assert Passage.objects.filter(vector=None).count() == 1
     assert (alice.discover("boiler")[0], alice.discover("bike")[0]) == tuple(SAID[:2])
+
+
+def test_a_slow_embedder_gets_less_to_do_under_one_lease(alice, endpoint, monkeypatch):
+    monkeypatch.setattr(jobs, "SLICE_SECONDS", 0)
+    alice.say("chat", *(f"Note {number}" for number in range(100)))
+    run_jobs(1)
+    assert Passage.objects.exclude(vector=None).count() == indexing.AT_ONCE
+    run_jobs()
+    assert is_indexed(alice)
+    assert alice.get("jobs?kind=index")["results"][0]["result"]["done"] == 100
