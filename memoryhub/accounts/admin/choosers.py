@@ -14,7 +14,7 @@ class One(AutocompleteSelect):
         return [one for one in super().format_value(value) if one.isdecimal() and len(one) < 19]
 
 
-class Several(One, AutocompleteSelectMultiple):  # type: ignore[misc]
+class Several(One, AutocompleteSelectMultiple):
     pass
 
 
