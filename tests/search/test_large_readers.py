@@ -3,7 +3,6 @@
 import pytest
 from django.db import connection
 
-from facts.models import Fact
 from tests.benchmarks import synthetic
 from tests.search.conftest import Shelf, found, hits
 from tests.search.everyday import NEEDED
@@ -61,10 +60,11 @@ def test_the_pool_holds_only_what_the_reader_may_read(large):
 @pytest.mark.parametrize(("tool", "index"), [("session_search", "passage"), ("memory_search", "fact")])
 def test_the_index_holds_every_column_that_the_scan_of_sketches_needs(alice, settings, tool, index):
     settings.SEARCH_FULL_SCAN = 1
-    with connection.cursor() as cursor:  # On so few rows, the planner would as soon take these.
-        for other in Fact._meta.indexes:
-            if other.name != "fact_owner_indexed":
-                cursor.execute(f"DROP INDEX {other.name}")
+    with connection.cursor() as cursor:  # On so few rows, the planner would as soon take another index.
+        for table in ("facts_fact", "sessions_app_passage"):
+            for name, details in connection.introspection.get_constraints(cursor, table).items():
+                if details["index"] and not name.endswith("_owner_indexed"):
+                    cursor.execute(f"DROP INDEX {name}")
     alice.say("chat", *SEEDS[:3])
     for content in SEEDS[:3]:
         alice.remember(content)
