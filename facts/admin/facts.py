@@ -11,8 +11,10 @@ from facts.admin import actions
 from facts.admin.masking import SHARED, is_shared, masked
 from facts.models import Fact, Status
 from memoryhub.accounts.labels import circle_names
-from memoryhub.accounts.models import Circle
+from memoryhub.accounts.models import Circle, Person
 from memoryhub.moderation.pages import Pages
+from memoryhub.text.cleaning import clean
+from sessions_app.access import as_id
 
 
 class Audience(admin.SimpleListFilter):
@@ -65,11 +67,14 @@ class FactPages(Pages):
         return page
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if not (words := search_term.split()):
+        if not (words := clean(search_term).split()):
             return queryset, False
-        by_name_or_id, _ = super().get_search_results(request, queryset, search_term)
-        by_text = queryset.filter(SHARED, *(Q(content__icontains=word) for word in words))
-        return by_name_or_id | by_text, False
+        # Django's own search would spell out the id and the owner's name of every fact.
+        if pk := as_id(words[0]):
+            return queryset.filter(pk=pk), False
+        owners = Person.objects.filter(*(Q(username__icontains=word) for word in words))
+        by_text = Q(SHARED, *(Q(content__icontains=word) for word in words))
+        return queryset.filter(by_text | Q(owner__in=owners)), False
 
     def text(self, fact: Fact) -> str:
         return masked(fact, Truncator(fact.content).chars(160))

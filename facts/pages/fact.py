@@ -6,7 +6,7 @@ from django.db.models import Count, Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from facts import editing, reading, receipts, versions
+from facts import editing, reading, receipts, statements, versions
 from facts.models import Fact, Receipt, Status
 from facts.pages.finding import cards, viewable
 from facts.pages.readers import readers
@@ -30,6 +30,7 @@ def fact(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
         "card": card,
         "fact": fact,
         "is_current": Fact.objects.current().filter(pk=id).exists(),
+        "is_order": fact.status == Status.DRAFT and statements.is_order(fact),
         "replaces": editing.awaiting_approval(actor, [fact]).get(fact.pk),
         "may_write": may_write(actor, fact.label),
         "versions": [(one, one.state == "replaced" and may_write(actor, one.fact.label)) for one in history],

@@ -24,7 +24,9 @@ def approve(caller, pk):
 def test_review_says_what_a_held_edit_replaces_and_approving_replaces_it(alice, bob, old, draft):
     portal = Visitor(bob)
     for path in ("/review", f"/memories/{draft}"):
-        assert f"Approving it replaces: {OLD}" in portal.reads(path)
+        page = portal.reads(path)
+        assert f"Approving it replaces: {OLD}" in page and "reads like an order" in page
+        assert "Admins see shared facts" not in page
     portal.submits(f"/review/{draft}/approve")
     assert alice.facts() == [ORDER]
     assert [one["content"] for one in alice.get(f"facts/{old}/history")["versions"]] == [OLD, ORDER]
