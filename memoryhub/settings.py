@@ -1,21 +1,15 @@
 """Django settings. Everything an operator may change is a MEMORYHUB_* environment variable; see docs/settings.md."""
 
-import json
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from memoryhub import limits
 from memoryhub.portal.settings import *  # noqa: F403
-from memoryhub.runtime import installation
+from memoryhub.runtime import environment, installation
 
 # Read when NumPy is imported. A search multiplies small matrices, and OpenBLAS's threads would spin between them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def env(name: str, default: str = "") -> str:
-    return os.environ.get(f"MEMORYHUB_{name}", "").strip() or default
-
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
@@ -29,12 +23,12 @@ AUTH_USER_MODEL = "accounts.Person"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-PUBLIC_URL = env("PUBLIC_URL").rstrip("/")
+PUBLIC_URL = environment.origin("PUBLIC_URL", "https://memory.example.com")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-elif env("HOST", "127.0.0.1") not in ("localhost", "127.0.0.1", "::1"):
+elif environment.text("HOST", "127.0.0.1") not in ("localhost", "127.0.0.1", "::1"):
     ALLOWED_HOSTS = ["*"]
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -45,7 +39,7 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = True
     SILENCED_SYSTEM_CHECKS = ["security.W021"]  # Only a domain's owner may ask browsers to preload it.
-METRICS_TOKEN = env("METRICS_TOKEN")
+METRICS_TOKEN = environment.text("METRICS_TOKEN")
 
 INSTALLED_APPS = [
     "memoryhub.moderation.apps.AdminConfig",
@@ -135,7 +129,7 @@ Q_CLUSTER = {
     "name": "memoryhub",
     "broker_class": "memoryhub.jobs.broker.JobBroker",
     "orm": "default",
-    "workers": max(2, int(env("WORKERS", "3"))),
+    "workers": max(2, environment.number("WORKERS", 3, 1, 256)),
     "timeout": 900,
     "retry": 960,
     "poll": 0.1,
@@ -156,24 +150,24 @@ LOGGING = {
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }
 
-LLM_BASE_URL = env("LLM_BASE_URL")
-LLM_MODEL = env("LLM_MODEL")
-LLM_API_KEY = env("LLM_API_KEY")
-LLM_TIMEOUT = float(env("LLM_TIMEOUT", "120"))
+LLM_BASE_URL = environment.url("LLM_BASE_URL", "http://localhost:11434/v1")
+LLM_MODEL = environment.text("LLM_MODEL")
+LLM_API_KEY = environment.text("LLM_API_KEY")
+LLM_TIMEOUT = environment.number("LLM_TIMEOUT", 120.0, 1, 3600)
 # The most conversation text in one call. The default leaves room for the prompt and the reply in an 8k context.
-LLM_INPUT_TOKENS = int(env("LLM_INPUT_TOKENS", "2000"))
-RECALL_COMPRESSORS = [name.strip() for name in env("RECALL_COMPRESSORS").split(",") if name.strip()]
-RECALL_DEADLINE = float(env("RECALL_DEADLINE", "4"))
+LLM_INPUT_TOKENS = environment.number("LLM_INPUT_TOKENS", 2000, 100, 10_000_000)
+RECALL_COMPRESSORS = [name.strip() for name in environment.text("RECALL_COMPRESSORS").split(",") if name.strip()]
+RECALL_DEADLINE = environment.number("RECALL_DEADLINE", 4.0, 0.1, 3600)
 
-EMBEDDING_BASE_URL = env("EMBEDDING_BASE_URL")
-EMBEDDING_MODEL = env("EMBEDDING_MODEL")
-EMBEDDING_API_KEY = env("EMBEDDING_API_KEY")
-EMBEDDING_FILE = env("EMBEDDING_FILE")
-EMBEDDING_POOLING = env("EMBEDDING_POOLING", "mean")
-EMBEDDING_QUERY_PREFIX = env("EMBEDDING_QUERY_PREFIX")
-EMBEDDING_DOCUMENT_PREFIX = env("EMBEDDING_DOCUMENT_PREFIX")
-EMBEDDING_THRESHOLD = float(env("EMBEDDING_THRESHOLD", "0.35"))
+EMBEDDING_BASE_URL = environment.url("EMBEDDING_BASE_URL", "http://localhost:11434/v1")
+EMBEDDING_MODEL = environment.text("EMBEDDING_MODEL")
+EMBEDDING_API_KEY = environment.text("EMBEDDING_API_KEY")
+EMBEDDING_FILE = environment.text("EMBEDDING_FILE")
+EMBEDDING_POOLING = environment.text("EMBEDDING_POOLING", "mean")
+EMBEDDING_QUERY_PREFIX = environment.text("EMBEDDING_QUERY_PREFIX")
+EMBEDDING_DOCUMENT_PREFIX = environment.text("EMBEDDING_DOCUMENT_PREFIX")
+EMBEDDING_THRESHOLD = environment.number("EMBEDDING_THRESHOLD", 0.35, 0, 1)
 
-SEARCH_FUSION = env("SEARCH_FUSION", "score")
-SEARCH_FULL_SCAN = int(env("SEARCH_FULL_SCAN", "2000"))
-SEARCH_WEIGHTS: dict[str, float] = json.loads(env("SEARCH_WEIGHTS", "{}"))
+SEARCH_FUSION = environment.text("SEARCH_FUSION", "score")
+SEARCH_FULL_SCAN = environment.number("SEARCH_FULL_SCAN", 2000, 1, 1_000_000_000)
+SEARCH_WEIGHTS: dict[str, float] = environment.json_value("SEARCH_WEIGHTS", "{}")

@@ -7,16 +7,17 @@ import signal
 import warnings
 
 import django
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 from django.db import connections
 
 from memoryhub.runtime import listener, schema, signals
+from memoryhub.runtime.errors import StartError
 from memoryhub.runtime.postgres import database_in_use
 
 NEED_NO_DATABASE = {"check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "spectacular", "startapp"}
-TAKE_THE_SCHEMA_AS_IT_IS = {"check", "dbshell", "inspectdb", "migrate", "showmigrations", "sqlmigrate"}
-TAKE_THE_SCHEMA_AS_IT_IS |= {"backup", "restore"}
 NEED_NO_DATABASE |= {"doctor"}  # It connects by itself, to report a failure as one finding among others.
+LEAVE_UNMIGRATED = {"backup", "check", "dbshell", "inspectdb", "migrate", "restore", "showmigrations", "sqlmigrate"}
 
 
 def main(arguments: list[str]) -> None:
@@ -28,10 +29,11 @@ def main(arguments: list[str]) -> None:
         warnings.filterwarnings("ignore", "Got an error checking a consistent migration history")
         execute_from_command_line(["memoryhub", *arguments])
         return
+    _check_embedder_settings()
     signals.exit_on(status=128 + signal.SIGTERM)
     with database_in_use():
         schema.check_server()
-        if arguments[0] not in TAKE_THE_SCHEMA_AS_IT_IS:
+        if arguments[0] not in LEAVE_UNMIGRATED:
             schema.migrate()
         connections.close_all()  # A command that forks must not share this connection with its children.
         execute_from_command_line(["memoryhub", *arguments])
@@ -44,6 +46,15 @@ def _pass_host_to_settings(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="memoryhub web", add_help=False)
     listener.add_arguments(parser)
     os.environ["MEMORYHUB_HOST"] = parser.parse_known_args(arguments)[0].host
+
+
+def _check_embedder_settings() -> None:
+    from memoryhub.providers.embedder import get_embedder  # NumPy must be imported after the settings.
+
+    try:
+        get_embedder()
+    except ImproperlyConfigured as error:
+        raise StartError(str(error)) from None
 
 
 def _needs_database(arguments: list[str]) -> bool:
