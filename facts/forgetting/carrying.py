@@ -10,6 +10,7 @@ from django.dispatch import receiver
 from facts import versions
 from facts.forgetting import erase, forget
 from facts.models import Fact, Forgetting, Status
+from facts.transfer.models import Origin
 from memoryhub.accounts.actor import Operator
 from memoryhub.accounts.models import AuditEntry, Person, Tombstone
 from memoryhub.runtime.backups.later import Later, overwriting
@@ -26,8 +27,11 @@ def take_note(later: Later, **kwargs: Any) -> Callable[[], None]:
     shared = [entry.details["fact"] for entry in later.entries if entry.action == "fact.share"]
     reshared = list(versions.all_facts().filter(pk__in=shared))
     labels = {fact.pk: fact.label for fact in [*reshared, *versions.before(reshared)]}
+    # An import knows what was erased only through these.
+    origins = list(Origin.objects.filter(target__in=Tombstone.objects.values("pk")))
 
     def carry_over() -> None:
+        Origin.objects.bulk_create(origins, ignore_conflicts=True, batch_size=5000)
         for entry in later.entries:
             repeat(entry, later)
         erase_again(erased & buried_but_stored())

@@ -177,6 +177,29 @@ def test_an_erasure_is_not_repeated_on_what_came_after_it_or_on_strangers(backup
     assert alice.facts() == ["I keep bees"]
 
 
+def test_another_installations_erasures_do_not_reach_the_same_ids_in_a_backup(backup, alice):
+    alice.say("chat", {"id": "1", "role": "user", "content": "I keep bees"})
+    backup.take()
+    call_command("flush", interactive=False)
+    person = Person.objects.create(pk=alice.person.pk, username="stranger")
+    stranger = Caller(person, tokens.issue(Operator(), person, scopes=["read", "write", "forget", "erase"]))
+    stranger.say("chat", {"id": "1", "role": "user", "content": "Only a trial"})
+    stranger.delete("sessions/chat")
+    backup.restore()
+    assert alice.discover("bees") == ["I keep bees"]
+
+
+def test_a_file_first_imported_since_does_not_bring_back_what_was_erased_from_it(backup, alice, tmp_path):
+    backup.take()
+    notes = tmp_path / "MEMORY.md"
+    notes.write_text("- The kayak is mine\n- The quokka is mine\n")
+    call_command("import", str(notes), person="alice")
+    alice.delete(f"facts/{Fact.objects.get(content__contains='quokka').pk}?erase=true")
+    backup.restore()
+    call_command("import", str(notes), person="alice")
+    assert alice.facts() == ["The kayak is mine"]
+
+
 def test_a_restore_does_not_wait_for_a_request_that_is_waiting_for_it(backup, alice):
     fact = alice.remember("I keep bees")
     backup.take()
@@ -202,6 +225,13 @@ def flip_a_byte(backup):
     backup.path.write_bytes(backup.path.read_bytes().replace(b"keep bees", b"keep beer"))
 
 
+def damage_the_index(backup, offset, value):
+    """In the zip's record of its last member, which is the manifest."""
+    data = bytearray(backup.path.read_bytes())
+    data[data.rindex(b"PK\x01\x02") + offset] = value
+    backup.path.write_bytes(data)
+
+
 def test_a_refused_or_failed_restore_changes_nothing(backup, alice):
     alice.remember("I keep bees")
     backup.take()
@@ -214,6 +244,9 @@ def test_a_refused_or_failed_restore_changes_nothing(backup, alice):
         (lambda: backup.path.unlink(), "Cannot read"),
         (lambda: backup.path.write_bytes(whole[: len(whole) // 2]), "damaged"),
         (lambda: flip_a_byte(backup), "damaged"),
+        (lambda: damage_the_index(backup, 6, 255), "damaged"),  # the version
+        (lambda: damage_the_index(backup, 8, 1), "damaged"),  # the flag for a password
+        (lambda: damage_the_index(backup, 10, 9), "damaged"),  # the compression method
         (lambda: backup.rewrite(lambda members: members.pop(MANIFEST)), "not made by"),
         (lambda: backup.rewrite(lambda members: members.pop("facts_fact")), "damaged"),
         (lambda: backup.rewrite(lambda members: members.update(accounts_person=b"")), "Nothing was changed"),

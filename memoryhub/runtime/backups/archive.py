@@ -7,11 +7,11 @@ and needs no client programs or superuser.
 import json
 import os
 import tempfile
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import IO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.db import connection, transaction
@@ -110,12 +110,20 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
     try:
-        with ZipFile(path) as archive:
+        with path.open("rb") as file, verified(file) as archive:
             yield archive, manifest_of(archive)
-    except (BadZipFile, zlib.error, EOFError):
+    except BadZipFile:
         raise Invalid(f"{path} is damaged, or was not made by `memoryhub backup`.") from None
     except OSError as error:
         raise Invalid(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def verified(file: IO[bytes]) -> ZipFile:
+    """Read to its end, so that a damaged file is refused before any table is locked."""
+    with suppress(Exception):  # What zipfile and its decompressors raise shares no base class.
+        if not (archive := ZipFile(file)).testzip():
+            return archive
+    raise BadZipFile
 
 
 def manifest_of(archive: ZipFile) -> Manifest:
@@ -139,5 +147,5 @@ def is_backup(path: Path) -> bool:
     try:
         with ZipFile(path) as archive:
             return MANIFEST in archive.namelist()
-    except BadZipFile:
+    except (BadZipFile, NotImplementedError, ValueError):
         return not path.stat().st_size

@@ -41,8 +41,10 @@ class Later:
         for person in Person.objects.filter(pk__in=list(self.people)):
             if person.created_at == self.people[person.pk].created_at:
                 self.same_people[person.pk] = person
+        if not self.same_people:
+            return  # Messages' ids are made from their owners', so even tombstones would hit strangers.
         known = set(AuditEntry.objects.filter(kept()).values_list("created_at", "action"))
-        self.entries = [one for one in self.entries if self.same_people and (one.created_at, one.action) not in known]
+        self.entries = [one for one in self.entries if (one.created_at, one.action) not in known]
 
         for token in Token.objects.filter(pk__in=list(self.revoked), revoked_at=None):
             Token.objects.filter(pk=token.pk).update(revoked_at=self.revoked[token.pk])
