@@ -6,6 +6,7 @@ from uuid import UUID
 
 import numpy as np
 from django.db.models import QuerySet, prefetch_related_objects
+from pgvector import HalfVector
 
 from memoryhub.search import statements
 from memoryhub.search.candidates import Candidates
@@ -33,7 +34,7 @@ class Scan(Generic[M]):
         self.comparable, self.params, cosine = "false", {}, "'NaN'"
         if meaning:
             self.comparable = f"vector_model = {meaning.model_id} AND vector_dims(vector) = {len(meaning.vector)}"
-            self.params = {"vector": meaning.vector_literal()}
+            self.params = {"vector": HalfVector(meaning.vector)}
             cosine = f"CASE WHEN {self.comparable} THEN -(vector <#> %(vector)s::halfvec) ELSE 'NaN' END"
         self.are_turns = issubclass(rows.model, Turn)
         self.columns = [*_ROW, *(_TURN if self.are_turns else _FACT), ("cosine", ">f8", f"float8send({cosine})")]

@@ -9,6 +9,8 @@ from django.core.exceptions import EmptyResultSet, FullResultSet
 from django.db import connections
 from django.db.models import Model, QuerySet
 from django.db.models.sql.where import OR, WhereNode
+from pgvector import HalfVector
+from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
 M = TypeVar("M", bound=Model)
 
@@ -47,6 +49,7 @@ def fetch(using: str, sql: str, params: Mapping[str, object]) -> list[tuple[Any,
     connection.ensure_connection()
     binary = psycopg.Cursor(connection.connection)
     binary.format = psycopg.pq.Format.BINARY
+    binary.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
     with connection._prepare_cursor(binary) as cursor:  # type: ignore[attr-defined]
         cursor.execute(sql, params)
         return list(cursor.fetchall())
