@@ -2,8 +2,10 @@
 
 import argparse
 import getpass
+import os
 import subprocess
 import sys
+from contextlib import suppress
 
 from memoryhub.client import agents, files, spool, wire
 from memoryhub.client.connection import DEFAULT_URL, Connection, saved_at
@@ -35,23 +37,30 @@ def main(arguments: list[str]) -> None:
 
 def connect(agent: str, connection: Connection) -> None:
     if not connection.token and sys.stdin.isatty():
-        connection.token = getpass.getpass("Token (`memoryhub token add NAME` makes one): ").strip()
-    check_server(connection)
+        with suppress(EOFError):
+            connection.token = getpass.getpass("Token (`memoryhub token add NAME` makes one): ").strip()
+    person = check_server(connection)
     check_command()
     # Read only now, since a running agent writes to these files too.
     changes = [Change(path, edit, True) for path, edit in agents.files_of(agent).items()]
-    connection.save()
-    print(f"{connection.url} answers and takes the token, which is kept in {saved_at()}.")
+    connection.save(person)
+    print(f"{connection.url} answers and takes the token of {person}, which is kept in {saved_at()}.")
+    for name, saved in (("MEMORYHUB_URL", connection.url), ("MEMORYHUB_TOKEN", connection.token)):
+        if os.environ.get(name, "").strip().rstrip("/") not in ("", saved):
+            print(f"{name} is set to another value, which the hooks would use. Unset it.", file=sys.stderr)
     for change in changes:
         print(f"{'Updated' if change.apply() else 'Already set up:'} {change.path}")
     print(f"{NEXT[agent]}\nTo undo this: memoryhub connect {agent} --undo")
 
 
-def check_server(connection: Connection) -> None:
-    """A round trip by the hook's own route, which stores nothing."""
+def check_server(connection: Connection) -> str:
+    """A round trip by the hook's own route, which stores nothing. Returns whose the token is."""
     try:
         wire.call(connection, "POST", "recall", {"query": ""})
         offered = [tool["name"] for tool in wire.call(connection, "GET", "tools")["mcp"]]
+        person: str = wire.call(connection, "GET", "me")["name"]
+    except KeyError:
+        raise MemoryHubError(f"Another program than MemoryHub answers at {connection.url}. Pass --url.") from None
     except Unavailable as error:
         raise MemoryHubError(f"{error} Start `memoryhub serve`, or pass --url. Nothing was changed.") from None
     except Refused as refusal:
@@ -63,6 +72,7 @@ def check_server(connection: Connection) -> None:
         raise MemoryHubError(f"{trouble} Nothing was changed.") from None
     if "memory_remember" not in offered:
         print("This token lacks the `write` scope: the agent will recall, but store nothing.", file=sys.stderr)
+    return person
 
 
 def check_command() -> None:
@@ -81,4 +91,4 @@ def undo(agent: str) -> None:
         saved_at().unlink()
         print("Removed the saved token. It stays valid until it is revoked.")
     if spool.listed("waiting"):
-        print(f"Turns that were never sent are in {spool.folder()}. They go out if you connect again.")
+        print(f"Turns that were never sent are in {spool.folder()}. They go out if the same person connects again.")

@@ -23,6 +23,7 @@ class Connection:
         saved_token = saved.get("token", "") if saved.get("url") == self.url else ""
         self.token = (token or os.environ.get("MEMORYHUB_TOKEN") or saved_token).strip()
         self.is_saved = self.token in ("", saved.get("token"))
+        self.saved_for: str = saved.get("person", "")
 
     def address(self) -> tuple[str, str, str, int, str]:
         """The scheme, the Host header, the host, the port and the path."""
@@ -45,5 +46,5 @@ class Connection:
             headers[f"Memoryhub-{name.title()}"] = value.encode()
         return headers
 
-    def save(self) -> None:
-        files.save(saved_at(), {"url": self.url, "token": self.token})
+    def save(self, person: str) -> None:
+        files.save(saved_at(), {"url": self.url, "token": self.token, "person": person})

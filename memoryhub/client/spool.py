@@ -29,8 +29,8 @@ def folder() -> Path:
 
 
 def owner(connection: Connection) -> str:
-    """Turns that were spooled under one token are not sent under another. The saved token may be renewed."""
-    return SAVED if connection.is_saved else digest(connection.token)
+    """Turns that were spooled under one token are not sent under another. A person may renew the saved one."""
+    return f"{SAVED} {connection.saved_for}".strip() if connection.is_saved else digest(connection.token)
 
 
 class Spool:
@@ -43,7 +43,10 @@ class Spool:
         return files.load(self.path)
 
     def is_for(self, connection: Connection) -> bool:
-        return self.read().get("owner") in (owner(connection), digest(connection.token))
+        spooled_for = self.read().get("owner")
+        if spooled_for == SAVED:  # before any token was saved
+            return connection.is_saved
+        return spooled_for in (owner(connection), digest(connection.token))
 
     @contextmanager
     def changing(self) -> Iterator[State]:

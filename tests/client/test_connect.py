@@ -5,6 +5,7 @@ import tomllib
 import pytest
 
 from tests.client.agents import MEMORYHUB, ClaudeCode, environment
+from tests.client.site import Account
 
 THEIR_HOOK = {"matcher": "", "hooks": [{"type": "command", "command": "notify-send memoryhub hook"}]}
 SETTINGS = json.dumps({"model": "é", "hooks": {"Stop": [THEIR_HOOK], "PreCompact": []}}, indent=4)
@@ -145,3 +146,27 @@ def test_nothing_changes_unless_the_round_trip_works(account, connect, away, tmp
     connect("codex", fails="service token", MEMORYHUB_TOKEN=account.service_token)
     connect("codex", fails="/mcp", MEMORYHUB_URL=f"{account.url}/mcp")
     assert everything(tmp_path) == {}
+
+
+@pytest.mark.parametrize("undone", [False, True])
+def test_waiting_turns_follow_a_renewed_token_but_not_another_persons(server, account, connect, away, tmp_path, undone):
+    connect("codex", MEMORYHUB_TOKEN=account.read_token)
+    agent = ClaudeCode(environment(tmp_path, away), tmp_path)
+    agent.prompt("The launch is codenamed heron")
+    if undone:
+        assert "never sent" in connect("codex", "--undo")
+    other = Account(server.url, server.unused.pop())
+    with other.hub:
+        connect("codex", MEMORYHUB_TOKEN=other.token)
+        ClaudeCode(environment(tmp_path, account.url), tmp_path).start()
+        assert agent.session not in json.dumps(other.hub.request("GET", "sessions"))
+    connect("codex")
+    ClaudeCode(environment(tmp_path, account.url), tmp_path).start()
+    assert account.conversation(agent.session) == agent.conversation
+
+
+def test_a_variable_that_would_override_what_was_saved_is_named(account, tmp_path):
+    env = environment(tmp_path, account.url + "/", account.read_token)
+    command = [*MEMORYHUB, "connect", "codex", "--token", account.token]
+    warned = subprocess.run(command, env=env, capture_output=True, text=True, check=True).stderr
+    assert "MEMORYHUB_TOKEN is set" in warned and "MEMORYHUB_URL" not in warned
