@@ -3,10 +3,11 @@
 import argparse
 import json
 import sys
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import anyio
 import mcp_types as types
@@ -17,6 +18,7 @@ from mcp.server.stdio import stdio_server
 from memoryhub.client import files, presence, projects
 from memoryhub.client.errors import MemoryHubError
 from memoryhub.client.hub import MemoryHub
+from memoryhub.text.cleaning import mend_escapes
 
 OFFER_SECONDS = 4  # well inside the time that an agent gives an MCP server to start
 
@@ -47,6 +49,11 @@ def offer() -> dict[str, Any]:
     return offered
 
 
+async def lines_in() -> AsyncIterator[str]:
+    async for line in anyio.wrap_file(sys.stdin.buffer):
+        yield mend_escapes(line).decode(errors="replace")
+
+
 class Forwarder:
     def __init__(self, hub: MemoryHub, project: str) -> None:
         self.hub, self.project = hub, project
@@ -60,7 +67,7 @@ class Forwarder:
             on_list_tools=self.list_tools,
             on_call_tool=self.call_tool,
         )
-        async with stdio_server() as (incoming, outgoing):
+        async with stdio_server(cast(Any, lines_in())) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     async def list_tools(self, context: Any, params: Any) -> types.ListToolsResult:

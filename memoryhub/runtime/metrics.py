@@ -30,14 +30,17 @@ requests = Histogram(
 )
 
 
+def count(route: str, method: str | None, status: int, started: float) -> None:
+    requests.labels(route, method if method in METHODS else "other", status).observe(time.perf_counter() - started)
+
+
 def count_requests(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         started = time.perf_counter()
         response = get_response(request)
         # Nothing that a caller chose becomes a label: a path can hold a name or a one-time link.
         route = request.resolver_match.route if request.resolver_match else "other"
-        method = request.method if request.method in METHODS else "other"
-        requests.labels(route, method, response.status_code).observe(time.perf_counter() - started)
+        count(route, request.method, response.status_code, started)
         return response
 
     return middleware

@@ -8,10 +8,16 @@ from memoryhub import limits
 from memoryhub.errors import Invalid
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+ESCAPE = re.compile(rb"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w))", re.I)
 
 
 def clean(text: str) -> str:
     return UNSTORABLE.sub(lambda match: "" if match[0] == "\x00" else "\ufffd", text)
+
+
+def mend_escapes(json_text: bytes) -> bytes:
+    """The same JSON, at the same length, for a parser that refuses the escape of a lone surrogate."""
+    return ESCAPE.sub(lambda match: rb"\ufffd" if match[1] else match[0], json_text)
 
 
 def normal(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor
 from importlib import import_module
@@ -17,7 +18,8 @@ from memoryhub.api import formats, problems
 from memoryhub.api.body_limit import Event, Receive, Send
 from memoryhub.api.doors import SESSION_HEADER, caller, calling_from
 from memoryhub.errors import Forbidden, Invalid
-from memoryhub.text.cleaning import clean_json
+from memoryhub.runtime import metrics
+from memoryhub.text.cleaning import clean_json, mend_escapes
 from memoryhub.tools.registry import Tool
 
 log = logging.getLogger(__name__)
@@ -49,6 +51,22 @@ class McpDoor:
     async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] not in ("/mcp", "/mcp/"):
             return await self.others(scope, receive, send)
+        started = time.perf_counter()
+
+        async def mending() -> Event:
+            event = await receive()  # BodyLimit gives the body in one piece.
+            if b"\\u" not in event.get("body", b""):
+                return event
+            return {**event, "body": await asyncio.to_thread(mend_escapes, event["body"])}
+
+        async def counting(event: Event) -> None:
+            if event["type"] == "http.response.start":
+                metrics.count("mcp", scope["method"], event["status"], started)
+            await send(event)
+
+        return await self.answer(scope, mending, counting)
+
+    async def answer(self, scope: Event, receive: Receive, send: Send) -> None:
         headers = CaseInsensitiveMapping({key.decode(): value.decode("latin-1") for key, value in scope["headers"]})
         try:
             check_site(headers.get("Host", ""), headers.get("Origin"))

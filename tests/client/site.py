@@ -71,7 +71,7 @@ class Node:
 
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("hub")) as server:
+    with Server(tmp_path_factory.mktemp("hub"), MEMORYHUB_METRICS_TOKEN="scraper") as server:
         with server.spawn("shell", "--no-imports", "-c", ADD_PEOPLE, stdout=subprocess.PIPE) as shell:
             server.unused = shell.communicate()[0].splitlines()
         yield server

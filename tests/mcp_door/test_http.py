@@ -150,3 +150,17 @@ def test_many_calls_share_a_few_connections_and_outlive_them(server, account):
         assert database.execute(f"SELECT count(*) {ours}").fetchone()[0] <= before + 14
         database.execute(f"SELECT pg_terminate_backend(pid) {ours}")
     asyncio.run(crowd())
+
+
+def remembering(content):
+    params = {"name": "memory_remember", "arguments": {"content": content}}
+    return json.dumps({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": params})
+
+
+def test_half_an_emoji_is_mended_and_the_request_is_counted(server, account):
+    with server.client(account.token) as client:
+        headers = ACCEPT | {"Content-Type": "application/json"}
+        client.post("/mcp", content=remembering("Bees \ud83d, 🐝, \\ud83d, \udc1d"), headers=headers).raise_for_status()
+    assert [fact["content"] for fact in account.hub.search("bees")] == ["Bees \ufffd, 🐝, \\ud83d, \ufffd"]
+    with server.client("scraper") as client:
+        assert 'request_seconds_count{method="POST",route="mcp",status="200"}' in client.get("/metrics").text

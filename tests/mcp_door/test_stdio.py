@@ -1,12 +1,14 @@
 import asyncio
+import json
 import shlex
+import subprocess
 import sys
 
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
-from tests.client.agents import ClaudeCode, environment, repository
-from tests.mcp_door.test_http import remember_search_and_forget
+from tests.client.agents import MEMORYHUB, ClaudeCode, environment, repository
+from tests.mcp_door.test_http import remember_search_and_forget, remembering
 
 
 def started(env, folder, mode="auto"):
@@ -63,3 +65,15 @@ def test_an_agent_that_starts_before_the_server_still_gets_its_tools(account, no
             await remember_search_and_forget(client)
 
     asyncio.run(use())
+
+
+def test_half_an_emoji_is_mended(account, tmp_path):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    opening = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
+    env, pipe = environment(tmp_path, account.url, account.token), subprocess.PIPE
+    with subprocess.Popen([*MEMORYHUB, "mcp", "--project="], env=env, stdin=pipe, stdout=pipe, text=True) as process:
+        for line in (opening, remembering("Keeps bees \ud83d")):
+            print(line, file=process.stdin, flush=True)
+            assert "result" in json.loads(process.stdout.readline())
+    assert process.returncode == 0
+    assert [fact["content"] for fact in account.hub.search("bees")] == ["Keeps bees \ufffd"]
