@@ -30,7 +30,10 @@ RECENT = 10
 
 class OptionsForm(Form):
     project = forms.CharField(
-        required=False, max_length=500, help_text="Keeps the facts from a memory file or from mem0 to one project."
+        required=False,
+        max_length=500,
+        help_text="Keeps a memory file, mem0's memories or Claude Code transcripts to one project. "
+        "For a git repository, give its remote, as in github.com/acme/shop.",
     )
     mem0_user = forms.CharField(
         label="mem0 user", required=False, max_length=200, help_text="Whose memories, if the file has several users’."

@@ -63,8 +63,9 @@ def is_record(record: Any) -> bool:
 class Reader:
     """All that it remembers is in `state`, as JSON, so that a later process can go on where this one stopped."""
 
-    def __init__(self, name: str, state: Record | None = None, *, local: bool = True) -> None:
-        self.name, self.local = name, local
+    def __init__(self, name: str, state: Record | None = None, *, local: bool = True, project: str = "") -> None:
+        """`project` stands in for a folder that is not `local`, and so cannot tell its remote."""
+        self.name, self.local, self.project = name, local, project
         self.state: Record = {} if state is None else state
 
     def tally(self, session: str) -> Tally:
@@ -143,8 +144,9 @@ class Reader:
         """A session's project is that of the folder it started in."""
         known = self.state.setdefault("projects", {})
         if not known.get(session):
-            of_folder = projects.of_folder if self.local else projects.named
-            known[session] = projects.of_remote(remote) or of_folder(folder)
+            known[session] = projects.of_remote(remote) or (
+                projects.of_folder(folder) if self.local else self.project or projects.named(folder)
+            )
 
     def turns(self, session: str, source: str, role: str, text: str, at: str, mark: str = "") -> list[Turn]:
         project = self.state.get("projects", {}).get(session, "")

@@ -64,7 +64,9 @@ def test_two_people_can_import_one_file_and_each_reads_only_their_own(alice, osc
     assert alice.search("bees") == alice.discover("hives") == []
 
 
-@pytest.mark.parametrize("mark", ["* ", "+ ", "• ", "•", "– ", "1. ", "2) ", "  - ", "-\t", "◦ "])
+@pytest.mark.parametrize(
+    "mark", ["* ", "+ ", "• ", "•", "– ", "1. ", "2) ", "  - ", "-\t", "◦ ", "-", "・", "➤ ", "→ ", "✓ "]
+)
 def test_other_bullet_marks(alice, mark):
     take_in(alice, "MEMORY.md", samples.NOTES.replace("- ", mark))
     assert live(alice) == FORMATS["notes"][2]
@@ -85,6 +87,8 @@ def test_other_bullet_marks(alice, mark):
         ("---\nName: Ada\n---\n<!-- open\n- Tea.", ["Name: Ada", "<!-- open", "Tea."]),
         ("|Host|Port|\n|--|--|\n|db|5432|", ["Host|Port: db|5432"]),
         ("-5 degrees is too cold.\n\n**Bold** stays.", ["-5 degrees is too cold.", "**Bold** stays."]),
+        ("Build with\n-march=native\n\n-v is loud.", ["Build with -march=native", "-v is loud."]),
+        ("-uses vim\n-likes tea\n-猫が好き", ["uses vim", "likes tea", "猫が好き"]),
         ("§\nSee § 4.\n- a\n § \n\nB.\n§\n", ["See § 4.\n- a", "B."]),
     ],
 )
@@ -211,3 +215,21 @@ def test_the_memories_of_several_mem0_users_do_not_become_one_persons(alice, osc
     take_in(oscar, "m.json", several, mem0_user="u2")
     assert take_in(alice, "m.json", several).remarks == {"A memory of another mem0 user was left out.": 1}
     assert (live(alice), live(oscar)) == (["Likes tea."], ["Likes coffee."])
+
+
+def test_an_upload_takes_the_named_project_where_it_cannot_find_the_remote(alice):
+    remote = samples.codex("s3", "Three")
+    remote[0]["payload"]["git"] = {"repository_url": "git@example.com:acme/blog.git"}
+    for local, records in [(False, samples.claude_code("s1", "One")), (True, samples.claude_code("s2", "Two"))]:
+        take_in(alice, "t.jsonl", samples.lines(*records), local=local, project="example.com/acme/shop")
+    take_in(alice, "t.jsonl", samples.lines(*remote), local=False, project="example.com/acme/shop")
+    found = [alice.get(f"sessions/{key}")["project"] for key in ("s1", "s2", "s3")]
+    assert found == ["example.com/acme/shop", "/no/such/hive", "example.com/acme/blog"]
+
+
+def test_one_projects_notes_without_its_transcripts_stay_out_of_other_projects(alice):
+    packed = samples.zipped({"projects/-home-ada-shop/memory/MEMORY.md": "- Deploys use the zeppelin pipeline."})
+    assert "Import it again" in "".join(take_in(alice, "claude.zip", packed).remarks)
+    assert alice.search("zeppelin", project="blog") == []
+    take_in(alice, "claude.zip", packed, project="shop")
+    assert alice.search("zeppelin", project="shop") == ["Deploys use the zeppelin pipeline."]

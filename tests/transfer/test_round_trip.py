@@ -214,3 +214,16 @@ def test_markdown_lists_live_facts_as_text(alice):
     assert sorted(item.strip() for item in items) == sorted(" ".join(one.split()) for one in live(alice))
     with pytest.raises(Unfit, match="JSON Lines export instead"):
         take_in(alice, "MEMORY.md", text)
+
+
+@pytest.mark.parametrize("uploaded", [False, True])
+@pytest.mark.parametrize("spelt", [str, lambda pk: pk.hex.upper()])
+def test_a_made_up_shared_session_cannot_take_the_turns_of_anothers_private_one(alice, bob, spelt, uploaded):
+    pk = uuid.UUID("00000000-0000-4000-8000-00000000abcd")
+    if not uploaded:  # An upload cannot even lie in wait for a key that is yet to be used.
+        alice.say(spelt(pk), "Mine.")
+    header = {"type": "header", "format": "memoryhub", "version": VERSION}
+    session = {"type": "session", "id": str(pk), "key": "k", "circles": ["backend"]}
+    report = take_in(bob, "x", lines(header, session), local=not uploaded)
+    alice.say(spelt(pk), "A private wish.")
+    assert report.sessions == 1 and bob.discover("private wish") == []

@@ -17,7 +17,7 @@ AT_ONCE = 100 * ROW
 
 def read(stream: IO[bytes], name: str, file_time: datetime, options: Options) -> Iterator[Item]:
     stem = PurePath(name).name.removesuffix(".zst").removesuffix(".jsonl")
-    reader = transcripts.Reader(stem, local=options.local)
+    reader = transcripts.Reader(stem, local=options.local, project=options.project)
     held: Conversation | None = None
     at, weight = file_time, 0
     for number, line in enumerate(streams.lines(stream), 1):

@@ -11,9 +11,9 @@ from facts.transfer import readable
 from facts.transfer.readers import agents, chats, mem0, notes, own, streams
 from facts.transfer.readers.fields import Fields
 from facts.transfer.readers.files import UNREADABLE, File, on_disk
-from facts.transfer.readers.items import Conversation, Damaged, Item, Options, Unfit
+from facts.transfer.readers.items import Conversation, Damaged, Item, Options, Remark, Unfit
 from facts.transfer.version import FORMAT
-from memoryhub.client import transcripts
+from memoryhub.client import projects, transcripts
 from memoryhub.errors import Invalid
 
 KNOWN = "MEMORY.md and USER.md, Claude Code and Codex transcripts, and exports of ChatGPT, Claude.ai, mem0 or MemoryHub"
@@ -25,6 +25,10 @@ JSON_START = re.compile(r"[\[{]")
 MEM0 = re.compile(rf'{LIST_START.pattern}|"(?:id|user_id)"\s*:')
 ONE_A_LINE = re.compile(rf'"(?:parentUuid|sessionId)"\s*:|"(?:session_meta|event_msg)"|"format"\s*:\s*"{FORMAT}"')
 MARKDOWN = (".md", ".markdown")
+NOTES_OF_A_PROJECT = re.compile(r"/((?:[A-Z]-)?-[^/]+)/memory/[^/]+\Z")  # Claude Code writes /home/ada as -home-ada
+UNPLACED = (
+    "A project's memory file is kept under its folder's name, which no hook uses. Import it again with a project."
+)
 
 
 def read(file: File, options: Options) -> Iterator[Item]:
@@ -50,11 +54,14 @@ def by_format(file: File, options: Options) -> Iterator[Item]:
         return
     with file.open() as stream:
         if kind == "export":
-            yield from own.read(stream, file.modified_at)
+            yield from own.read(stream, file.modified_at, options.local)
         elif kind == "transcript":
             yield from agents.read(stream, file.name, file.modified_at, options)
         else:
             project = options.project or project_beside(file, options)
+            if not project and (folder := NOTES_OF_A_PROJECT.search(str(file.path or file.name))):
+                project = projects.named(folder[1])
+                yield Remark("line 1", UNPLACED)
             yield from notes.read(stream, file.name, file.modified_at, replace(options, project=project))
 
 

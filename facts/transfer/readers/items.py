@@ -15,7 +15,7 @@ class Unfit(Exception):
 @dataclass(frozen=True)
 class Options:
     person: str = ""
-    project: str = ""  # for memories, which name none of their own
+    project: str = ""  # for memories, which name none, and for transcripts from another machine
     mem0_user: str = ""
     local: bool = True  # whether the folders that a transcript names are on this machine
 

@@ -14,7 +14,8 @@ from facts.transfer.readers.streams import NOT_UTF8, UNDECODED, as_text
 from memoryhub.text.cleaning import clean
 
 MOST_BYTES, MOST_LINES = 16 * 1024**2, 250_000  # it is read whole
-BULLET = re.compile(r"(?:[-*+–—](?:\s+|$)|[•◦▪▫‣⁃●○■□·∙]\s*|\d{1,3}[.)](?:\s+|$))")
+BULLET = re.compile(r"(?:[-*+–—−→⇒✓✔]|\d{1,3}[.)])(?:\s+|$)|[•◦▪▫‣⁃●○■□·∙・◆◇▸►➢➤]\s*")
+TIGHT_BULLET = re.compile(r"-(?=[^\W\d_])(?![a-z]\b|\S*=)")  # as in "-Likes tea", but not "-5", "-v" or "-std=c11"
 HEADING = re.compile(r"(#{1,6})(?:\s+(.*))?")
 BOLD_LINE = re.compile(r"\*\*([^*]{1,80}[^*.!?])\*\*:?")
 RULE = re.compile(r"[-*_=][-*_= ]{2,}")
@@ -80,8 +81,10 @@ class Outline:
         self.introductions: set[int] = set()  # by line
         self.open: Entry | None = None  # what a plain line would go on with
         self.fence = ""
+        self.tight = False  # whether the file's bullets go without a space
 
     def read(self, lines: list[Line]) -> list[Entry]:
+        self.tight = not any(line.startswith("- ") for _, line in lines)
         for number, line in lines:
             self.take(number, line, line.strip())
         return [entry for entry in self.entries if entry.line not in self.introductions]
@@ -99,7 +102,7 @@ class Outline:
             self.rule(text)
         elif text.startswith("|"):
             self.row(number, text)
-        elif bullet := BULLET.match(text):
+        elif bullet := BULLET.match(text) or (self.tight and TIGHT_BULLET.match(line)):
             self.add(number, text[bullet.end() :], indent=len(line) - len(line.lstrip()))
         elif self.open:
             self.open.lines.append(f" {text}")

@@ -47,6 +47,7 @@ class SavedSession(Saved):
     key: str
     label: NamedLabel
     scratchpad: dict[str, Any]
+    by_operator: bool = False
 
     @property
     def weight(self) -> int:
@@ -87,8 +88,8 @@ class SavedFact(Saved):
         return ROW + len(self.details["content"]) + 100 * (len(self.sources) + len(self.supersedes))
 
 
-def read(stream: IO[bytes], file_time: datetime) -> Iterator[Item]:
-    reader, place = Reader(file_time), ""
+def read(stream: IO[bytes], file_time: datetime, by_operator: bool) -> Iterator[Item]:
+    reader, place = Reader(file_time, by_operator), ""
     for number, line in enumerate(streams.lines(stream), 1):
         place = f"line {number}"
         try:
@@ -114,8 +115,8 @@ def parse(line: bytes | None) -> Fields | None:
 
 
 class Reader:
-    def __init__(self, file_time: datetime) -> None:
-        self.file_time = file_time
+    def __init__(self, file_time: datetime, by_operator: bool) -> None:
+        self.file_time, self.by_operator = file_time, by_operator
         self.seen: Counter[str] = Counter()
         self.damaged, self.ended = 0, False
         self.learnt_seq: dict[UUID, int] = {}  # of the latest session
@@ -151,7 +152,9 @@ class Reader:
         }
         scratchpad = loads(json.dumps(clean_json(record.object("scratchpad").data, depth=0)))
         self.learnt_seq = {record.id("id"): record.number("learnt_seq")}
-        return SavedSession(place, columns, record.id("id"), record.text("key"), label(record), scratchpad)
+        return SavedSession(
+            place, columns, record.id("id"), record.text("key"), label(record), scratchpad, self.by_operator
+        )
 
     def message(self, place: str, record: Fields) -> Item:
         forgotten_at, role = record.time("forgotten_at"), record.choice("role", sessions.Role.values)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import takewhile
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, Value
+from django.db.models.functions import Replace
 
 from facts.transfer.readers import chats
 from facts.transfer.readers.own import NamedLabel, SavedMessage, SavedSession, SavedSummary, Source
@@ -41,7 +42,7 @@ def store_session(actor: Actor, saved: SavedSession, report: Report) -> None:
     label = label_for(actor, saved, report)
     key, session = place_for(actor, saved, label)
     if not session:
-        session = access.open_session(actor, key, label, pk=ids.for_new_rows(actor, [saved.id])[saved.id])[0]
+        session = access.open_session(actor, key, label, pk=id_for(actor, saved, label))[0]
         Session.objects.filter(pk=session.pk).update(**saved.columns, last_message_at=saved.columns["created_at"])
         report.sessions += 1
         if key != saved.key:
@@ -52,6 +53,14 @@ def store_session(actor: Actor, saved: SavedSession, report: Report) -> None:
             report.damage(f"{saved.place}, scratchpad", problem.detail)
     if session.pk != saved.id:
         ids.note(actor, {f"session/{saved.id}": session.pk})
+
+
+def id_for(actor: Actor, saved: SavedSession, label: Label) -> UUID:
+    """A session answers to its id, so a shared one would get the turns of a member who uses that id as a key."""
+    keyed = Session.objects.alias(digits=Replace("key", Value("-"))).filter(digits__iendswith=saved.id.hex)
+    if label.circles and (not saved.by_operator or keyed.exists()):
+        return ids.derived(actor, saved.id)
+    return ids.for_new_rows(actor, [saved.id])[saved.id]
 
 
 def label_for(actor: Actor, saved: SavedSession, report: Report) -> Label:
