@@ -1,6 +1,5 @@
 """The settings for logging in, which memoryhub.settings takes in."""
 
-import os
 from datetime import timedelta
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
@@ -14,7 +13,6 @@ LOGIN_REDIRECT_URL = "profile"
 # Cookies ignore the port, so Django's usual names would clash with any other project on localhost.
 SESSION_COOKIE_NAME = "memoryhub_login"
 CSRF_COOKIE_NAME = "memoryhub_csrf"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = os.environ.get("MEMORYHUB_PUBLIC_URL", "").strip().startswith("https:")
 CSRF_FAILURE_VIEW = "memoryhub.portal.errors.stale_form"
 
 # By name and address together: by either alone, a stranger or an office neighbour could lock anybody out.
