@@ -12,7 +12,6 @@ from contextlib import suppress
 import httpx2
 import psutil
 
-from tests.learning.model import fact, shown
 from tests.scripted import Provider
 from tests.server import Server, wait_for
 
@@ -32,8 +31,9 @@ class Models(Provider):
 
     def learn(self, request):
         self.awake.wait()
-        said = re.findall(r"^(\d+)\. \[.*\] user: (.*)$", shown(request).partition("<messages>")[2], re.M)
-        return {"facts": [fact(text, int(number)) for number, text in said]}
+        shown = request["messages"][-1]["content"].partition("<messages>")[2]
+        said = re.findall(r"^(\d+)\. \[.*\] user: (.*)$", shown, re.M)
+        return {"facts": [{"content": text, "sources": [int(number)]} for number, text in said]}
 
     def vector(self, text):
         self.awake.wait()
