@@ -57,7 +57,7 @@ def store_session(actor: Actor, saved: SavedSession, report: Report) -> None:
 
 def id_for(actor: Actor, saved: SavedSession, label: Label) -> UUID:
     """A session answers to its id, so a shared one would get the turns of a member who uses that id as a key."""
-    keyed = Session.objects.alias(digits=Replace("key", Value("-"))).filter(digits__iendswith=saved.id.hex)
+    keyed = Session.objects.annotate(digits=Replace("key", Value("-"))).filter(digits__iendswith=saved.id.hex)
     if label.circles and (not saved.by_operator or keyed.exists()):
         return ids.derived(actor, saved.id)
     return ids.for_new_rows(actor, [saved.id])[saved.id]
