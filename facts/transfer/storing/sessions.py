@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, Value
 from django.db.models.functions import Replace
+from django.db.models.lookups import IEndsWith
 
 from facts.transfer.readers import chats
 from facts.transfer.readers.own import NamedLabel, SavedMessage, SavedSession, SavedSummary, Source
@@ -57,7 +58,7 @@ def store_session(actor: Actor, saved: SavedSession, report: Report) -> None:
 
 def id_for(actor: Actor, saved: SavedSession, label: Label) -> UUID:
     """A session answers to its id, so a shared one would get the turns of a member who uses that id as a key."""
-    keyed = Session.objects.annotate(digits=Replace("key", Value("-"))).filter(digits__iendswith=saved.id.hex)
+    keyed = Session.objects.filter(IEndsWith(Replace("key", Value("-")), saved.id.hex))
     if label.circles and (not saved.by_operator or keyed.exists()):
         return ids.derived(actor, saved.id)
     return ids.for_new_rows(actor, [saved.id])[saved.id]
