@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import F
 
 from facts import profile
 from facts.models import Fact, Kind, Snapshot
@@ -30,13 +31,15 @@ class Entry:
 
 
 def current(actor: Actor, project: str, tokens: int = TOKENS) -> Snapshot:
-    session = Session.objects.only("epoch").filter(pk=actor.session_id).first() if actor.session_id else None
-    if not session:
+    if not actor.session_id:
         return compose(actor, project, tokens)
     live = Fact.objects.visible_to(actor).live()
-    frozen = Snapshot.objects.filter(session=session, person=actor.person, epoch=session.epoch, project=project).first()
+    ours = Snapshot.objects.filter(session=actor.session_id, person=actor.person, project=project)
+    frozen = ours.filter(epoch=F("session__epoch")).first()
     if frozen and estimate(frozen.text) <= 2 * tokens and profile.all_among(live, frozen.fact_ids):
         return frozen
+    if not (session := Session.objects.only("epoch").filter(pk=actor.session_id).first()):
+        return compose(actor, project, tokens)
     while True:
         snapshot = compose(actor, project, tokens)
         snapshot.session, snapshot.epoch = session, session.epoch

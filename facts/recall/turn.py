@@ -27,7 +27,7 @@ SHARES: dict[tuple[str, ...], float] = {
     (Kind.IDENTITY, Kind.PREFERENCE): 0.15,
     (Kind.ENVIRONMENT, Kind.CONVENTION): 0.15,
 }
-CANDIDATES = 3  # for each slot, since some will be known already or too long
+CANDIDATES = 2  # for each slot, since some will be known already or too long
 
 
 @dataclass

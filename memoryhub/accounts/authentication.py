@@ -12,6 +12,7 @@ from memoryhub.accounts import people, tokens
 from memoryhub.accounts.actor import Actor
 from memoryhub.accounts.models import Person, Token
 from memoryhub.errors import Forbidden, Invalid, TooFast, Unauthenticated
+from memoryhub.sql import fetch
 
 PERSON_HEADER = "Memoryhub-Person"
 
@@ -29,11 +30,9 @@ def authenticate(headers: Mapping[str, str], *, needs_person: bool = True) -> Ac
 
 def usable_token(digest: str) -> Token:
     sql, of_token, of_person = token_query()
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [digest])
-        row = cursor.fetchone()
-    if not row:
+    if not (rows := fetch(sql, [digest], prepare=True)):
         raise Unauthenticated("This token is unknown, revoked or expired. Make a new one.", "Authorization")
+    [row] = rows
     token = Token.from_db(connection.alias, of_token, row[: len(of_token)])
     token.person = Person.from_db(connection.alias, of_person, row[len(of_token) :])
     return token

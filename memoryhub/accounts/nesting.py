@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db import connection
+from memoryhub.sql import fetch
 
 WALK = """
     WITH RECURSIVE reach(id) AS (
@@ -28,6 +28,4 @@ def around(circles: Iterable[int]) -> frozenset[int]:
 
 
 def walk(statement: str, start: int | list[int]) -> frozenset[int]:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, [start])
-        return frozenset(pk for (pk,) in cursor.fetchall())
+    return frozenset(pk for (pk,) in fetch(statement, [start], prepare=True))

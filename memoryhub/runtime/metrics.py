@@ -1,5 +1,6 @@
-"""Prometheus metrics. Requests are counted by each web process; the rest is read from the database at each scrape."""
+"""Prometheus metrics. Requests are counted by each node; the rest is read from the database at each scrape."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from hmac import compare_digest
@@ -12,6 +13,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from memoryhub.api import problems
@@ -26,7 +28,7 @@ COUNTED_STATES = [*UNFINISHED, State.FAILED]
 
 registry = CollectorRegistry()
 requests = Histogram(
-    "memoryhub_request_seconds", "Time to answer a request", ["route", "method", "status"], registry=registry
+    "memoryhub_request_seconds", "Time to answer a request", ["route", "method", "status"], registry=None
 )
 
 
@@ -80,6 +82,7 @@ def database_size() -> Metric:
         return GaugeMetricFamily("memoryhub_database_bytes", "The size of the database", cursor.fetchone()[0])
 
 
+registry.register(MultiProcessCollector(None) if "PROMETHEUS_MULTIPROC_DIR" in os.environ else requests)  # type: ignore[no-untyped-call]
 registry.register(Gauges())
 ProcessCollector(registry=registry)
 

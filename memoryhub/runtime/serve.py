@@ -13,9 +13,10 @@ import tempfile
 import time
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection, HTTPException
+from tempfile import TemporaryDirectory
 from typing import NoReturn
 
-from memoryhub.runtime import child, installation, listener, signals
+from memoryhub.runtime import child, environment, installation, listener, signals
 from memoryhub.runtime.child import Child
 from memoryhub.runtime.errors import StartError
 from memoryhub.runtime.locks import locked
@@ -42,19 +43,23 @@ def serve(host: str, port: int, demo: bool = False) -> NoReturn:
     if demo and not os.environ.get("MEMORYHUB_HOME"):
         # Made-up people must not end up in the installation that a plain `serve` will start later.
         os.environ["MEMORYHUB_HOME"] = f"{installation.home()}-demo"
+    # One Python process uses one core, however many threads it has.
+    web_processes = environment.number("WEB_PROCESSES", min(2, os.cpu_count() or 1), 1, 64)
     children: list[Child] = []
     with ExitStack() as stack:
         _claim_home(stack)
-        # Held here, so that requests wait in its queue while the web process is being restarted.
+        _share_metrics(stack)
+        # Held here, so that requests wait in its queue while a web process is being restarted.
         web_socket = stack.enter_context(listener.bind(host, port))
         database = stack.enter_context(database_in_use())
         stack.callback(child.stop, children)
         url = _url(web_socket)
         welcome = _prepare(url, demo)
         listener.listen(web_socket)
-        web = Child("web", f"--socket={web_socket.fileno()}", pass_fds=[web_socket.fileno()])
-        children += [web, Child("worker")]
-        _wait_until_healthy(web, web_socket)
+        for _ in range(web_processes):
+            children.append(Child("web", f"--socket={web_socket.fileno()}", pass_fds=[web_socket.fileno()]))
+        children.append(Child("worker"))
+        _wait_until_healthy(children[0], web_socket)
         print(f"MemoryHub is ready at {url}\n{welcome}", end="", flush=True)
         _supervise(database, children)
 
@@ -65,6 +70,13 @@ def _claim_home(stack: ExitStack) -> None:
         stack.enter_context(locked(home / "serve.lock", fcntl.LOCK_EX | fcntl.LOCK_NB))
     except BlockingIOError:
         raise StartError(f"MemoryHub is already serving {home}: stop it first, or change MEMORYHUB_HOME.") from None
+
+
+def _share_metrics(stack: ExitStack) -> None:
+    """Web processes add up their counts in mapped files, which must not be on a disk that can fill."""
+    if environment.text("METRICS_TOKEN"):
+        memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory("-memoryhub", dir=memory))
 
 
 def _prepare(url: str, demo: bool) -> str:

@@ -12,6 +12,7 @@ from memoryhub.search import statements
 from memoryhub.search.candidates import Candidates
 from memoryhub.search.embedding import Meaning
 from memoryhub.search.models import INDEX_COLUMNS, Indexed, Turn
+from memoryhub.sql import fetch
 
 M = TypeVar("M", bound=Indexed)
 
@@ -31,7 +32,8 @@ class Scan(Generic[M]):
         self.queryset, self.meaning, self.table = rows, meaning, rows.model._meta.db_table
         self.parts = statements.conditions(rows)
         self.readable = "(" + " OR ".join(self.parts) + ")"
-        self.comparable, self.params, cosine = "false", {}, "'NaN'"
+        self.comparable, cosine = "false", "'NaN'"
+        self.params: dict[str, object] = {}
         if meaning:
             self.comparable = f"vector_model = {meaning.model_id} AND vector_dims(vector) = {len(meaning.vector)}"
             self.params = {"vector": HalfVector(meaning.vector)}
@@ -53,7 +55,8 @@ class Scan(Generic[M]):
     def word_sketches(self, ids: Sequence[bytes]) -> list[bytes]:
         """`ids` must come from `read`. A row that has gone since has no words."""
         sql = f"SELECT uuid_send(id), word_sketches FROM {self.table} WHERE id = ANY(%(ids)s::uuid[])"
-        found = dict(self.fetch(f"{sql} AND {self.comparable}", ids=statements.array(id.hex() for id in ids)))
+        params = {"ids": statements.array(id.hex() for id in ids)}
+        found = dict(fetch(f"{sql} AND {self.comparable}", params, using=self.queryset.db, prepare=True))
         return [found.get(id) or b"" for id in ids]
 
     def load(self, ids: Sequence[bytes]) -> list[M | None]:
@@ -67,4 +70,4 @@ class Scan(Generic[M]):
         return [loaded.get(key) for key in keys]
 
     def fetch(self, sql: str, **params: object) -> list[tuple[Any, ...]]:
-        return statements.fetch(self.queryset.db, sql, params)
+        return fetch(sql, params, using=self.queryset.db)

@@ -1,16 +1,14 @@
 """SQL without the ORM's compiler, which would take longer than the search itself."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 from uuid import UUID
 
-import psycopg
 from django.core.exceptions import EmptyResultSet, FullResultSet
-from django.db import connections
 from django.db.models import Model, QuerySet
 from django.db.models.sql.where import OR, WhereNode
-from pgvector import HalfVector
-from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
+
+from memoryhub.sql import fetch
 
 M = TypeVar("M", bound=Model)
 
@@ -43,23 +41,12 @@ def _compiled(rows: QuerySet[Any], nodes: list[Any]) -> Iterable[str]:
             yield "true"
 
 
-def fetch(using: str, sql: str, params: Mapping[str, object]) -> list[tuple[Any, ...]]:
-    # Django's own cursor reads results as text, which doubles the size of packed bytes.
-    connection = connections[using]
-    connection.ensure_connection()
-    binary = psycopg.Cursor(connection.connection)
-    binary.format = psycopg.pq.Format.BINARY
-    binary.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
-    with connection._prepare_cursor(binary) as cursor:  # type: ignore[attr-defined]
-        cursor.execute(sql, params)
-        return list(cursor.fetchall())
-
-
 def load(using: str, model: type[M], names: Sequence[str], ids: Iterable[UUID], where: str = "true") -> dict[UUID, M]:
     """Like `only(*names).in_bulk(ids)`. The names are attributes', in the model's order."""
     columns = ", ".join(f'"{name}"' for name in names)
     sql = f"SELECT {columns} FROM {model._meta.db_table} WHERE id = ANY(%(ids)s::uuid[]) AND ({where})"
-    rows = (model.from_db(using, names, values) for values in fetch(using, sql, {"ids": array(id.hex for id in ids)}))
+    found = fetch(sql, {"ids": array(id.hex for id in ids)}, using=using, prepare=where == "true")
+    rows = (model.from_db(using, names, values) for values in found)
     return {row.pk: row for row in rows}
 
 

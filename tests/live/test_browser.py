@@ -19,8 +19,8 @@ def test_a_page_follows_writes_catches_up_after_a_restart_and_stops_at_log_out(s
 
     # A write that announces nothing, so that only catching up can show it.
     site.python("from facts.models import Fact; Fact.objects.update(content='I keep hens')")
-    [web] = [child for child in psutil.Process(site.process.pid).children() if "web" in child.cmdline()]
-    web.kill()
+    for web in [child for child in psutil.Process(site.process.pid).children() if "web" in child.cmdline()]:
+        web.kill()
     expect(body).to_contain_text("I keep hens")
     expect(body).to_have_attribute("data-live", "on")
 

@@ -114,3 +114,18 @@ def test_metrics_need_their_own_token_and_name_routes_not_paths(server, api):
     assert "memoryhub_database_up 1.0" in text
     assert "merger" not in text
     assert "PURGE" not in text
+
+
+def test_metrics_add_up_all_of_a_nodes_web_processes(server):
+    def counted():
+        with server.client(METRICS) as scraper:
+            lines = scraper.get("/metrics").text.splitlines()
+        return sum(float(line.split()[-1]) for line in lines if "_count{" in line and 'route="api/v1/circles"' in line)
+
+    def ask(_):
+        with server.client(server.token) as api:
+            api.get("/api/v1/circles").raise_for_status()
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(ask, range(60)))
+    assert [counted() for _ in range(6)] == [60] * 6
