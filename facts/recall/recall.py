@@ -28,9 +28,15 @@ class Recalled:
 def recall(actor: Actor, query: str, *, project: str = "", budget_tokens: int = TOKENS, limit: int = LIMIT) -> Recalled:
     project = actor.fixed_project or project or actor.session_project
     frozen = snapshot.current(actor, project)
-    summaries = Summary.objects.filter(session=actor.session_id).order_by("-epoch")
-    compacted = summaries.values_list("through_seq", flat=True).first() if actor.session_id else None
-    return for_turn(actor, query, project, frozen, turn.Known(frozen, (compacted or 0) + 1), budget_tokens, limit)
+    return for_turn(actor, query, project, frozen, turn.Known(frozen, compacted(frozen) + 1), budget_tokens, limit)
+
+
+def compacted(frozen: Snapshot) -> int:
+    """The last seq that has left the agent's context."""
+    if not frozen.epoch:
+        return 0
+    summaries = Summary.objects.filter(session=frozen.session_id).order_by("-epoch")
+    return summaries.values_list("through_seq", flat=True).first() or 0
 
 
 def for_turn(
@@ -39,9 +45,10 @@ def for_turn(
     items: list[turn.Item] = []
     degraded: list[str] = []
     if query := unfenced(query).strip():
-        facts, degraded = turn.fact_items(actor, query, project, limit, known)
+        visible = Fact.objects.visible_to(actor)
+        facts, degraded = turn.fact_items(actor, visible, query, project, limit, known)
         given = [*frozen.fact_ids, *fact_ids(turn.choose(facts, limit, tokens))]
-        passages = turn.without_repeats(turn.passage_items(actor, query, project, limit, known), given)
+        passages = turn.without_repeats(turn.passage_items(actor, visible, query, project, limit, known), given)
         items = turn.choose(facts + passages, limit, tokens)
     lines = [item.line for item in items]
     if items and settings.RECALL_COMPRESSORS:

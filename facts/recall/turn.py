@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from facts import reading
 from facts.citations import Statement, Wording
-from facts.models import Fact, Kind, Snapshot, Status
+from facts.models import Fact, FactQuerySet, Kind, Snapshot, Status
 from facts.recall.snapshot import attributed, states
 from memoryhub.accounts.actor import Actor
 from memoryhub.search import engine
@@ -69,8 +69,10 @@ def choose(items: list[Item], limit: int, tokens: int) -> list[Item]:
     return [items[number] for number in sorted(chosen)]
 
 
-def fact_items(actor: Actor, query: str, project: str, limit: int, known: Known) -> tuple[list[Item], list[str]]:
-    facts = reading.narrowed(Fact.objects.visible_to(actor).live(), project=project)
+def fact_items(
+    actor: Actor, visible: FactQuerySet, query: str, project: str, limit: int, known: Known
+) -> tuple[list[Item], list[str]]:
+    facts = reading.narrowed(visible.live(), project=project)
     if known.exact:
         in_view = Fact.sources.through.objects.filter(
             message__session=actor.session_id, message__seq__gte=known.from_seq
@@ -80,8 +82,9 @@ def fact_items(actor: Actor, query: str, project: str, limit: int, known: Known)
     results = engine.search(facts, query, limit=most, zone=actor.person.zone)
     hits = [hit for hit in results.hits if hit.relevant]
     if len(hits) == most:  # other kinds may have crowded every experience out
-        lessons = facts.filter(kind=Kind.EXPERIENCE).exclude(pk__in=[hit.row.pk for hit in hits])
-        hits += [hit for hit in engine.search(lessons, query, limit=limit).hits if hit.relevant]
+        lessons = engine.search(facts.filter(kind=Kind.EXPERIENCE), query, limit=limit).hits
+        found = {hit.row.pk for hit in hits}
+        hits += [hit for hit in lessons if hit.relevant and hit.row.pk not in found]
     hits = [hit for hit in hits if not states(known.snapshot, actor, hit.row)]
     prefetch_related_objects([hit.row for hit in hits if actor.room or hit.row.owner_id != actor.person.pk], "owner")
     return [Item(hit.row.kind, fact_line(actor, hit.row), hit) for hit in hits], results.degraded
@@ -93,7 +96,9 @@ def fact_line(actor: Actor, fact: Fact) -> str:
     return f"- [{fact.valid_from.astimezone(zone):%Y-%m-%d}, {fact.kind}{until}] {quoted(attributed(actor, fact))}"
 
 
-def passage_items(actor: Actor, query: str, project: str, limit: int, known: Known) -> list[Item]:
+def passage_items(
+    actor: Actor, visible: FactQuerySet, query: str, project: str, limit: int, known: Known
+) -> list[Item]:
     passages = passages_for(actor, project)
     if actor.session_id:
         passages = passages.exclude(session=actor.session_id, seq__gte=known.from_seq)
@@ -102,17 +107,19 @@ def passage_items(actor: Actor, query: str, project: str, limit: int, known: Kno
     by_text.pop(query.strip(), None)
     hits = [hit for hit in reversed(by_text.values()) if not gives_orders(hit.row.content)]
     hits.sort(key=lambda hit: -hit.score)
-    hits = still_true(actor, query, project, hits)
+    hits = still_true(visible, query, project, hits)
     prefetch_related_objects([hit.row for hit in hits if needs_name(actor, hit.row)], "owner")
     return [Item(PASSAGE, passage_line(actor, hit.row), hit) for hit in hits]
 
 
-def still_true(actor: Actor, query: str, project: str, hits: list[engine.Hit[Passage]]) -> list[engine.Hit[Passage]]:
+def still_true(
+    visible: FactQuerySet, query: str, project: str, hits: list[engine.Hit[Passage]]
+) -> list[engine.Hit[Passage]]:
     """Leave out what a fact that is no longer live cites, or says: the old value must not return this way."""
-    if not hits:
-        return []
     ended = Q(superseded_at__isnull=False) | Q(valid_until__lte=timezone.now()) | ~Q(status=Status.ACTIVE)
-    outdated = Fact.objects.visible_to(actor).filter(ended)
+    outdated = visible.filter(ended)
+    if not hits or not outdated.exists():
+        return hits
     cited = set(outdated.filter(sources__in=[hit.row.message_id for hit in hits]).values_list("sources", flat=True))
     said = " ".join([query, *(hit.row.content for hit in hits)])
     outdated = reading.narrowed(outdated, project=project)

@@ -1,5 +1,6 @@
 import gc
 import logging
+import os
 from multiprocessing import Event
 from typing import Any
 
@@ -39,6 +40,7 @@ class Command(BaseCommand):
     help = "Run the background workers alone."
 
     def handle(self, *args: Any, **options: Any) -> None:
+        os.nice(5)  # On a shared machine, someone who is waiting for a reply goes first.
         cluster.Sentinel = Sentinel  # django-q2 has no setting for it.
         load_before_forking()
         gc.freeze()  # Otherwise each fork's collector writes to, and so copies, the memory that they share.
