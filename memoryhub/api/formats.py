@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import IO, Any
 
 import orjson
@@ -14,7 +15,8 @@ from memoryhub import limits
 from memoryhub.errors import Invalid
 from memoryhub.text.cleaning import clean_json, too_deep
 
-STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+# Up to the next comma or opening bracket that is outside a string.
+TO_NEXT_VALUE = re.compile(rb'(?:[^",\[{]++|"(?:[^"\\]++|\\.?)*+"?)*+(?:.|\Z)', re.DOTALL)
 
 
 def dumps(data: Any) -> bytes:
@@ -34,11 +36,7 @@ def loads(body: bytes | str) -> Any:
 
 def check_values(body: bytes) -> None:
     """Counted before parsing, since 16 MB of empty lists would take 700 MB."""
-
-    def too_many(text: bytes) -> bool:
-        return len(text) > limits.JSON_VALUES and sum(map(text.count, b",[{")) > limits.JSON_VALUES
-
-    if too_many(body) and too_many(STRING.sub(b"", body, limits.JSON_VALUES)):
+    if len(body) > limits.JSON_VALUES and any(islice(TO_NEXT_VALUE.finditer(body), limits.JSON_VALUES + 1, None)):
         raise Invalid(f"JSON may hold {limits.JSON_VALUES:,} values at most. Send it in parts.", "body")
 
 

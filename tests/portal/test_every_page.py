@@ -135,4 +135,4 @@ def test_the_api_does_not_look_at_a_log_in(alice, portal):
     with CaptureQueriesContext(connection) as queries:
         reply = portal.get("/api/v1/facts", headers={"Authorization": f"Bearer {alice.token}"})
     assert reply.status_code == 200 and not reply.cookies
-    assert not any("django_session" in query["sql"] or "axes_" in query["sql"] for query in queries)
+    assert not any(table in str(queries.captured_queries) for table in ("django_session", "axes_"))

@@ -50,7 +50,8 @@ def test_the_command_estimates_first_and_learns_only_when_told(alice, model, cap
     run_jobs()
     assert str(estimate) in capsys.readouterr().out and model.requests == []
 
-    model.say({"facts": [{"content": "Keeps bees.", "kind": "fact", "sources": [1], "relation": "new"}]})
+    bees = {"content": "Keeps bees.", "kind": "fact", "sources": [1], "relation": "new"}
+    model.default = lambda request: {"facts": [bees] if "user: I keep bees." in str(request) else []}
     call_command("learn", person="alice", yes=True)
     run_jobs()
     fact = Fact.objects.get()
