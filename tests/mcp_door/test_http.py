@@ -147,7 +147,7 @@ def test_many_calls_share_a_few_connections_and_outlive_them(server, account):
     with connect(PrivateServer(server.home)) as database:
         [before] = database.execute(f"SELECT count(*) {ours}").fetchone()
         asyncio.run(crowd())
-        assert database.execute(f"SELECT count(*) {ours}").fetchone()[0] <= before + 14
+        assert database.execute(f"SELECT count(*) {ours}").fetchone()[0] <= before + 2 * 14  # in each web process
         database.execute(f"SELECT pg_terminate_backend(pid) {ours}")
     asyncio.run(crowd())
 
