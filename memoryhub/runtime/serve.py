@@ -13,7 +13,6 @@ import tempfile
 import time
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection, HTTPException
-from tempfile import TemporaryDirectory
 from typing import NoReturn
 
 from memoryhub.runtime import child, environment, installation, listener, signals
@@ -76,7 +75,8 @@ def _share_metrics(stack: ExitStack) -> None:
     """Web processes add up their counts in mapped files, which must not be on a disk that can fill."""
     if environment.text("METRICS_TOKEN"):
         memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory("-memoryhub", dir=memory))
+        folder = stack.enter_context(tempfile.TemporaryDirectory("-memoryhub", dir=memory))
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
 
 
 def _prepare(url: str, demo: bool) -> str:
