@@ -18,10 +18,11 @@ from typing import NoReturn
 from memoryhub.runtime import child, environment, installation, listener, signals
 from memoryhub.runtime.child import Child
 from memoryhub.runtime.errors import StartError
-from memoryhub.runtime.locks import locked
+from memoryhub.runtime.locks import is_locked, locked
 from memoryhub.runtime.postgres import PrivateServer, database_in_use
 
 DESCRIPTION = "Run MemoryHub: its database, migrations, web server and workers."
+WEB_LOCK = "web.lock"  # Web processes inherit it with the socket, so it is held for as long as one of them lives.
 
 
 def main(arguments: list[str]) -> NoReturn:
@@ -49,14 +50,15 @@ def serve(host: str, port: int, demo: bool = False) -> NoReturn:
         _claim_home(stack)
         _share_metrics(stack)
         # Held here, so that requests wait in its queue while a web process is being restarted.
-        web_socket = stack.enter_context(listener.bind(host, port))
+        web_socket = stack.enter_context(_bind(host, port))
+        web_lock = stack.enter_context(locked(installation.home() / WEB_LOCK, fcntl.LOCK_SH))
         database = stack.enter_context(database_in_use())
         stack.callback(child.stop, children)
         url = _url(web_socket)
         welcome = _prepare(url, demo)
         listener.listen(web_socket)
         for _ in range(web_processes):
-            children.append(Child("web", f"--socket={web_socket.fileno()}", pass_fds=[web_socket.fileno()]))
+            children.append(Child("web", f"--socket={web_socket.fileno()}", pass_fds=[web_socket.fileno(), web_lock]))
         children.append(Child("worker"))
         _wait_until_healthy(children[0], web_socket)
         print(f"MemoryHub is ready at {url}\n{welcome}", end="", flush=True)
@@ -69,6 +71,17 @@ def _claim_home(stack: ExitStack) -> None:
         stack.enter_context(locked(home / "serve.lock", fcntl.LOCK_EX | fcntl.LOCK_NB))
     except BlockingIOError:
         raise StartError(f"MemoryHub is already serving {home}: stop it first, or change MEMORYHUB_HOME.") from None
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    """The web processes of a `serve` that was killed hold its port while they finish their requests. Wait for them."""
+    if is_locked(installation.home() / WEB_LOCK):
+        deadline = time.monotonic() + child.GRACE + 2
+        while time.monotonic() < deadline:
+            with suppress(StartError):
+                return listener.bind(host, port)
+            time.sleep(0.05)
+    return listener.bind(host, port)
 
 
 def _share_metrics(stack: ExitStack) -> None:

@@ -1,7 +1,9 @@
 """The real `serve` process, with its real workers, embedder and PostgreSQL."""
 
+import os
 import re
 import signal
+import threading
 from contextlib import suppress
 
 import psutil
@@ -120,6 +122,9 @@ def test_a_start_straight_after_kill_9_recovers(server, token):
     with server.client(token) as client:
         created = remember(client, "The spare key is under the fern")
     orphans = [process for process in server.processes() if "postgres" not in process.name()]
+    slow = child_named(server, "web")
+    psutil.Process(os.getpgid(slow.pid)).kill()  # Its watchdog, so that it holds the port until it is told to stop.
+    threading.Timer(1.5, slow.terminate).start()
     server.stop(signal.SIGKILL)
     server.start("--port", server.url.rpartition(":")[2])
     with server.client(token) as client:
