@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -7,5 +5,6 @@ class FactsConfig(AppConfig):
     name = "facts"
 
     def ready(self) -> None:
-        for receivers in ("citations", "receipts", "forgetting.erase", "forgetting.carrying", "ingest.episodes"):
-            import_module(f"facts.{receivers}")
+        from facts import citations, jobs, receipts, tools  # noqa: F401
+        from facts.forgetting import erase  # noqa: F401
+        from facts.ingest import episodes  # noqa: F401

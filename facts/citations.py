@@ -7,20 +7,20 @@ from typing import Any
 from django.dispatch import receiver
 from django.utils import timezone
 
+from core.accounts.actor import Actor
+from core.search.passages import split
+from core.search.terms import terms
 from facts.models import Fact
-from memoryhub.accounts.actor import Actor
-from memoryhub.search.passages import split
-from memoryhub.search.terms import terms
-from sessions_app import blanking, signals
+from sessions_app import message_erasure, signals
 from sessions_app.models import Message, Role, Session
 
 RECENT_MESSAGES = 20
-ENOUGH = 0.6
+MIN_SHARED_TERMS = 0.6
 # An agent writes "The user keeps bees" for "I keep bees".
 NARRATION = frozenset(terms("user person"))
 
 
-class Statement:
+class KeyTerms:
     def __init__(self, text: str, names: Iterable[str] = ()) -> None:
         self.text = text
         self.wanted = set(terms(text)) - NARRATION - set(terms(" ".join(names)))
@@ -34,15 +34,17 @@ class Wording:
         self.text = text
         self.passages = [set(terms(passage)) for passage in split(text)]
 
-    def says(self, statement: Statement) -> bool:
+    def says(self, statement: KeyTerms) -> bool:
         """Whether one passage holds most of the statement's words, and all of its numbers."""
         if not (wanted := statement.wanted):
             return statement.text in self.text
-        return any(statement.numbers <= said and len(wanted & said) >= ENOUGH * len(wanted) for said in self.passages)
+        return any(
+            statement.numbers <= said and len(wanted & said) >= MIN_SHARED_TERMS * len(wanted) for said in self.passages
+        )
 
 
 def says(text: str, statement: str, names: Iterable[str] = ()) -> bool:
-    return Wording(text).says(Statement(statement, names))
+    return Wording(text).says(KeyTerms(statement, names))
 
 
 def cite_recent(actor: Actor, fact: Fact) -> None:
@@ -66,4 +68,4 @@ def cite_late(actor: Actor, session: Session, messages: list[Message], **kwargs:
         fact.sources.add(*saying)
         if saying and fact.forgetting:
             fact.forgetting.messages.add(*saying)
-            blanking.blank(fact.forgetting.messages.all())
+            message_erasure.blank(fact.forgetting.messages.all())

@@ -8,19 +8,18 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from core.accounts.actor import Actor
+from core.accounts.labels import Label, circles_named, may_write, require_writable
+from core.accounts.people import checked_classes
+from core.errors import Conflict, Forbidden
+from core.events import emit
+from core.locks import lock_person
+from core.text.injection import looks_like_injection
 from facts import profile, reading, statements, versions
+from facts.events import EditHeld, FactEdited, FactShared, StatusSet, SupersedeUndone, audience_of
 from facts.models import Fact, Status
-from memoryhub.accounts import audit
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.labels import Label, circles_named, may_write, require_writable
-from memoryhub.accounts.models import AuditEntry
-from memoryhub.accounts.people import checked_classes
-from memoryhub.errors import Conflict, Forbidden
-from memoryhub.locks import lock_person
-from memoryhub.text.orders import gives_orders
 
 DETAILS = ("kind", "tags", "subject", "project", "valid_until")
-EDIT, HOLD = "fact.edit", "fact.hold"
 
 
 def writable(actor: Actor, facts: QuerySet[Fact], fact_id: UUID) -> Fact:
@@ -56,39 +55,36 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
             new.status = old.status
         stored = statements.store(new, repeats=None).fact
         if stored.status == old.status:
-            standing = awaiting_approval(actor, [old]).get(old.pk)
+            edited = awaiting_approval(actor, [old]).get(old.pk)
             replace(actor, old, stored)
         else:
-            standing = old
-        if standing:  # the edit is held for review, and the old text stands meanwhile
-            audit.record(actor, HOLD, fact=str(standing.pk), version=str(stored.pk))
+            edited = old
+        if edited:  # the edit is held for review, and the old text stands meanwhile
+            Fact.objects.filter(pk=stored.pk).update(edit_of=edited)
+            emit(EditHeld(actor, fact=edited.pk, version=stored.pk))
         return stored
 
 
 def replace(actor: Actor, old: Fact, new: Fact) -> None:
     versions.supersede(new, [old], since=new.valid_from)
+    Fact.objects.filter(pk=new.pk).update(edit_of=None)
     profile.refresh_for(new)
-    audit.record(actor, EDIT, old.owner_id, fact=str(old.pk), version=str(new.pk))
+    emit(FactEdited(actor, old.owner_id, fact=old.pk, version=new.pk, audience=audience_of(old, new)))
 
 
 def awaiting_approval(actor: Actor, facts: Collection[Fact]) -> dict[UUID, Fact]:
-    """For each of these that is a held edit, the version that approving it would replace. The audit log ties them."""
-    drafts = {str(fact.pk): fact for fact in facts if fact.status == Status.DRAFT}
-    if not drafts:
-        return {}
-    entries = AuditEntry.objects.filter(actor=actor.person, action__in=[HOLD, EDIT], details__version__in=list(drafts))
-    last = {entry.details["version"]: entry for entry in entries.order_by("pk")}
-    edited = {pk: entry.details["fact"] for pk, entry in last.items() if entry.action == HOLD}
-    newest = {str(old.pk): versions.newest(old).pk for old in versions.all_facts().filter(pk__in=edited.values())}
-    standing = Fact.objects.visible_to(actor).current().in_bulk(newest.values())
-    heads = {pk: newest[old] for pk, old in edited.items() if old in newest}
-    pairs = [(drafts[pk], standing[head]) for pk, head in heads.items() if head in standing]
-    return {draft.pk: old for draft, old in pairs if old != draft and old.label == draft.label}
+    """For each of these that is a held edit, the version that approving it would replace."""
+    drafts = {fact: fact.edit_of_id for fact in facts if fact.status == Status.DRAFT and fact.edit_of_id}
+    edited = versions.all_facts().filter(pk__in=drafts.values())
+    newest = {old.pk: versions.newest(old).pk for old in edited}
+    current = Fact.objects.visible_to(actor).current().in_bulk(newest.values())
+    pairs = [(draft, current.get(newest[pk])) for draft, pk in drafts.items() if pk in newest]
+    return {draft.pk: old for draft, old in pairs if old and old != draft and old.label == draft.label}
 
 
 def approve(actor: Actor, draft: Fact) -> None:
-    standing = awaiting_approval(actor, [draft]).get(draft.pk)
-    if standing and (old := held(actor).filter(pk=standing.pk, **draft.label.columns).first()):
+    edited = awaiting_approval(actor, [draft]).get(draft.pk)
+    if edited and (old := held(actor).filter(pk=edited.pk, **draft.label.columns).first()):
         if old.stated_at > draft.stated_at:  # it changed while the draft waited, and approving is the later word
             draft.stated_at = draft.valid_from = timezone.now()
             draft.save(update_fields=["stated_at", "valid_from"])
@@ -96,7 +92,8 @@ def approve(actor: Actor, draft: Fact) -> None:
 
 
 def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
-    if any(map(gives_orders, {changed.subject, *changed.tags} - {fact.subject, *fact.tags})):
+    audience = audience_of(fact)
+    if any(map(looks_like_injection, {changed.subject, *changed.tags} - {fact.subject, *fact.tags})):
         if fact.owner_id != actor.person.pk:
             raise Forbidden("That tag or subject reads like an order to an agent, so only the fact's owner can add it.")
         fact.status = Status.DRAFT
@@ -104,7 +101,7 @@ def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
         setattr(fact, name, getattr(changed, name))
     fact.save(update_fields=[*DETAILS, "valid_from", "status"])
     profile.refresh_for(fact)
-    audit.record(actor, EDIT, fact.owner_id, fact=str(fact.pk))
+    emit(FactEdited(actor, fact.owner_id, fact=fact.pk, audience=audience))
     return fact
 
 
@@ -123,13 +120,12 @@ def share(
     was = fact.label
     classes = was.classes if classes is None else checked_classes(classes)
     label = Label.of(circles_named(actor, circles), was.rank if rank is None else rank, classes)
-    for version, its_label in [
-        (fact, label),
-        *((old, old.label.narrowed_by(label)) for old in versions.before([fact])),
-    ]:
+    older = versions.before([fact])
+    audience = audience_of(fact, *older)
+    for version, its_label in [(fact, label), *((old, old.label.narrowed_by(label)) for old in older)]:
         vars(version).update(its_label.columns)
         version.save(update_fields=its_label.columns)
-    audit.record(actor, "fact.share", fact=str(fact.pk), **label.columns)
+    emit(FactShared(actor, fact=fact.pk, audience=audience | audience_of(fact), **label.columns))
     return fact
 
 
@@ -142,10 +138,11 @@ def set_status(actor: Actor, fact_id: UUID, status: str) -> Fact:
         raise Conflict("Others would see it unreviewed. Make a shared draft active, or forget it.", "status")
     if fact.status == Status.DRAFT and status == Status.ACTIVE:
         approve(actor, fact)
+    audience = audience_of(fact)
     fact.status = status
     fact.save(update_fields=["status"])
     profile.refresh_for(fact)
-    audit.record(actor, "fact.status", fact.owner_id, fact=str(fact.pk), status=status)
+    emit(StatusSet(actor, fact.owner_id, fact=fact.pk, status=status, audience=audience | audience_of(fact)))
     return fact
 
 
@@ -158,5 +155,5 @@ def undo_supersede(actor: Actor, fact_id: UUID) -> Fact:
         raise Conflict("This fact is not superseded.", "id")
     versions.link(fact, None, None)
     profile.refresh_for(fact)
-    audit.record(actor, "fact.undo_supersede", fact.owner_id, fact=str(fact.pk))
+    emit(SupersedeUndone(actor, fact.owner_id, fact=fact.pk, audience=audience_of(fact)))
     return fact

@@ -1,8 +1,8 @@
 from django.conf import settings
 
+from core.jobs.registry import handler
 from facts import profile
 from facts.ingest import pipeline
-from memoryhub.jobs.registry import handler
 
 ONE_CALL = settings.LLM_TIMEOUT + 30
 

@@ -10,10 +10,10 @@ from django.db.models import Q
 from django.db.models.functions import Upper
 from django.utils import timezone
 
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.labels import SHARED, Labelled, readable
-from memoryhub.accounts.models import Token
-from memoryhub.search.models import INDEX_COLUMNS, Indexed, search_indexes
+from core.accounts.actor import Actor
+from core.accounts.labels import SHARED, Labelled, readable
+from core.accounts.models import Token
+from core.search.models import INDEX_COLUMNS, Indexed, search_indexes
 from sessions_app.models import Message, Session
 
 RESTORE_WINDOW = timedelta(days=7)
@@ -84,6 +84,8 @@ class Fact(Indexed, Labelled):
     valid_until = models.DateTimeField(null=True, blank=True)
     superseded_at = models.DateTimeField(null=True, blank=True)
     superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="supersedes")
+    # For an edit that is held as a draft: the version that was edited, which stands until this one is approved.
+    edit_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False)
     version = models.IntegerField(default=1)
     reinforced = models.IntegerField(default=0)
 
@@ -99,6 +101,7 @@ class Fact(Indexed, Labelled):
                 "fact", "status", "forgetting", "superseded_at", "valid_from", "valid_until", "kind", "project"
             ),
             models.Index(fields=["digest"], name="fact_digest"),
+            models.Index(fields=["edit_of"], condition=Q(edit_of__isnull=False), name="fact_held_edit"),
             models.Index(fields=["owner", "kind", "-created_at"], name="fact_by_kind"),
             models.Index(fields=["owner", "-created_at"], name="fact_newest"),
             models.Index(fields=["-created_at", "-id"], name="fact_recent"),
@@ -119,6 +122,10 @@ class Fact(Indexed, Labelled):
 
     def __str__(self) -> str:
         return f"fact {self.pk}"
+
+    @property
+    def is_shared(self) -> bool:
+        return bool(self.circles) and self.status != Status.DRAFT
 
 
 class Episode(models.Model):
@@ -163,7 +170,7 @@ class ForgettingQuerySet(models.QuerySet["Forgetting"]):
     def visible_to(self, actor: Actor) -> Self:
         if actor.moderating:
             return self.filter(by_staff=True)
-        return self.none() if actor.room else self.filter(owner=actor.person)
+        return self.none() if actor.shared_label else self.filter(owner=actor.person)
 
 
 class Forgetting(models.Model):
@@ -179,6 +186,9 @@ class Forgetting(models.Model):
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     objects = ForgettingQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "forgotten facts"  # the only kind of forgetting that admin shows
 
     @property
     def erased_at(self) -> datetime:

@@ -9,17 +9,17 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
+from core.accounts.actor import Actor
+from core.jobs.models import Job
+from core.jobs.queue import enqueue
+from core.providers import chat
+from core.providers.errors import ProviderError
+from core.search.terms import terms
+from core.text.cleaning import clean
+from core.text.fence import quoted
+from core.text.injection import looks_like_injection
+from core.text.tokens import clip, estimate
 from facts.models import Fact, Kind, Profile
-from memoryhub.accounts.actor import Actor
-from memoryhub.jobs.models import Job
-from memoryhub.jobs.queue import enqueue
-from memoryhub.providers import chat
-from memoryhub.providers.errors import ProviderError
-from memoryhub.search.terms import terms
-from memoryhub.text.cleaning import clean
-from memoryhub.text.fence import quoted
-from memoryhub.text.orders import gives_orders
-from memoryhub.text.tokens import clip, estimate
 
 SECTIONS = {"identity": (Kind.IDENTITY, Kind.PREFERENCE), "current": (Kind.TEMPORARY, Kind.EVENT, Kind.FACT)}
 ALWAYS_PERSONAL = (Kind.IDENTITY, Kind.PREFERENCE, Kind.TEMPORARY)
@@ -83,7 +83,7 @@ def lines(actor: Actor) -> list[Line]:
 def read(actor: Actor) -> tuple[list[Line], list[UUID]]:
     """The model's profile while every fact that it saw is live, with their ids. Else the newest facts of each kind."""
     newest = material(actor, LINES_PER_KIND)
-    stored = None if actor.room else Profile.objects.filter(person=actor.person).first()
+    stored = None if actor.shared_label else Profile.objects.filter(person=actor.person).first()
     if not stored or not all_among(about_self(actor), stored.fact_ids):
         return [line_of(actor, fact) for fact in newest], []
     since = [line_of(actor, fact) for fact in newest if fact.pk not in stored.fact_ids]
@@ -138,6 +138,6 @@ def read_line(item: Any, facts: list[Fact]) -> Line | None:
         case {"section": str(section), "text": str(text), "facts": list(numbers)} if section in SECTIONS:
             cited = [fact for number, fact in enumerate(facts, 1) if number in numbers]
             grounded = set(terms(text)) & {term for fact in cited for term in terms(fact.content)}
-            if grounded and not gives_orders(text):
+            if grounded and not looks_like_injection(text):
                 return Line(section, clip(clean(text), 2 * FACT_TOKENS), [str(fact.pk) for fact in cited])
     return None

@@ -6,11 +6,11 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from core.accounts.actor import Actor
+from core.errors import NotFound
+from core.search import engine
 from facts import receipts, versions
 from facts.models import Fact, FactQuerySet
-from memoryhub.accounts.actor import Actor
-from memoryhub.errors import NotFound
-from memoryhub.search import engine
 from sessions_app.models import Message
 
 

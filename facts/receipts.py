@@ -2,19 +2,17 @@
 
 from collections.abc import Collection, Iterable
 from datetime import timedelta
-from typing import Any
 from uuid import UUID
 
 from django.db import OperationalError, connection
-from django.dispatch import receiver
 from django.utils import timezone
 from psycopg.errors import DiskFull
 
+from core import disk
+from core.accounts.actor import Actor
+from core.errors import NotFound
+from core.jobs.housekeeping import every_minute
 from facts.models import Receipt
-from memoryhub.accounts.actor import Actor
-from memoryhub.errors import NotFound
-from memoryhub.jobs.chores import housekeeping
-from memoryhub.runtime import disk
 
 WITHOUT_SESSION = timedelta(hours=1)
 KEEP = timedelta(days=90)
@@ -45,6 +43,6 @@ def require_shown(actor: Actor, ids: Collection[UUID]) -> None:
         raise NotFound(f"{unseen[0]} was not shown to you {where}, so nothing was forgotten. Search first.", "fact_ids")
 
 
-@receiver(housekeeping)
-def prune(**kwargs: Any) -> None:
+@every_minute
+def prune() -> None:
     Receipt.objects.filter(created_at__lt=timezone.now() - KEEP).delete()

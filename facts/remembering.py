@@ -7,16 +7,17 @@ from uuid import UUID, uuid4, uuid5
 
 from django.db import transaction
 
+from core.accounts.actor import Actor
+from core.accounts.labels import Label, circles_named, may_write
+from core.accounts.models import Scope
+from core.events import emit
+from core.jobs.queue import enqueue
+from core.locks import lock_person
+from core.providers import chat
+from core.search import engine
 from facts import citations, profile, reading, receipts, statements
+from facts.events import FactRemembered
 from facts.models import Episode, Fact, Kind, Status
-from memoryhub.accounts import audit
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.labels import Label, circles_named, may_write
-from memoryhub.accounts.models import Scope
-from memoryhub.jobs.queue import enqueue
-from memoryhub.locks import lock_person
-from memoryhub.providers import chat
-from memoryhub.search import engine
 
 EPISODE_IDS = UUID("b0a7c1f4-2d69-4f35-8c1b-93e5a4d7f206")
 RELATED = 5
@@ -31,7 +32,7 @@ class Remembered:
 
 def episode_id(actor: Actor, client_id: str, origin: str) -> UUID:
     # A room is part of the name, so that no reply made in private is replayed in a group.
-    room = actor.session_id if actor.room else ""
+    room = actor.session_id if actor.shared_label else ""
     return uuid5(EPISODE_IDS, f"{actor.person.pk}/{room}/{origin}/{client_id}") if client_id else uuid4()
 
 
@@ -82,7 +83,7 @@ def store(actor: Actor, fact: Fact, supersedes: Collection[UUID]) -> tuple[Fact,
     refusals = {old.pk: why_not_supersede(actor, fact, old) for old in targets}
 
     repeats = statements.exact_repeats(fact)
-    if actor.room:
+    if actor.shared_label:
         # Reinforcing a fact from elsewhere would tell the group that the person had said this in private.
         repeats = repeats.filter(session=actor.session_id) | repeats.visible_to(actor)
     outcome = statements.store(
@@ -92,7 +93,7 @@ def store(actor: Actor, fact: Fact, supersedes: Collection[UUID]) -> tuple[Fact,
         citations.cite_recent(actor, outcome.fact)
     profile.refresh_for(outcome.fact)
 
-    audit.record(actor, "fact.remember", **outcome.changes)
+    emit(outcome.event(FactRemembered, actor))
     for old in targets:
         if not refusals[old.pk] and old.pk != outcome.fact.pk and old.pk not in outcome.superseded:
             refusals[old.pk] = LATE

@@ -11,16 +11,18 @@ from uuid import UUID
 from django.db.models import F
 from django.utils import timezone
 
+from core import limits
+from core.accounts.actor import Actor
+from core.accounts.labels import Label
+from core.errors import Invalid
+from core.jobs.queue import enqueue
+from core.search.indexing import embed_now
+from core.text.fence import unfenced
+from core.text.injection import looks_like_injection
+from core.text.secrets import redact, redact_json
 from facts import versions
+from facts.events import StatementStored, audience_of
 from facts.models import Fact, FactQuerySet, Kind, Status
-from memoryhub import limits
-from memoryhub.accounts.labels import Label
-from memoryhub.errors import Invalid
-from memoryhub.jobs.queue import enqueue
-from memoryhub.search.indexing import embed_now
-from memoryhub.text.fence import unfenced
-from memoryhub.text.orders import gives_orders
-from memoryhub.text.secrets import redact, redact_json
 
 # They describe the person, so they follow them from project to project.
 PERSONAL_KINDS = (Kind.IDENTITY, Kind.PREFERENCE)
@@ -36,6 +38,10 @@ class Outcome:
     @property
     def changes(self) -> dict[str, Any]:
         return {name: list(map(str, getattr(self, name))) for name in ("created", "superseded", "reinforced")}
+
+    def event(self, kind: type[StatementStored], actor: Actor) -> StatementStored:
+        ids = {"created": self.created, "superseded": self.superseded, "reinforced": self.reinforced}
+        return kind(actor, None, audience=audience_of(self.fact), **ids)
 
 
 def prepare(
@@ -72,7 +78,7 @@ def prepare(
         **label.columns,
     )
     check(fact)
-    fact.status = Status.DRAFT if draft or is_order(fact) else Status.ACTIVE
+    fact.status = Status.DRAFT if draft or has_injection(fact) else Status.ACTIVE
     fact.set_terms()
     if embed:
         embed_now(fact)
@@ -88,8 +94,8 @@ def check(fact: Fact) -> None:
         raise Invalid("It must come after `valid_from`, which is now unless given.", "valid_until")
 
 
-def is_order(fact: Fact) -> bool:
-    return any(map(gives_orders, [fact.content, fact.subject, *fact.tags]))
+def has_injection(fact: Fact) -> bool:
+    return any(map(looks_like_injection, [fact.content, fact.subject, *fact.tags]))
 
 
 def digest(content: str) -> UUID:

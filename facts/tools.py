@@ -4,22 +4,22 @@ from uuid import UUID
 
 from rest_framework import serializers
 
+from core import limits
+from core.accounts.actor import Actor
+from core.accounts.models import Scope
+from core.api.inputs import BoundedList, Input, Name, Text, Time, limit_field, names_field, session_field
+from core.tools.registry import tool
 from facts import reading, receipts, remembering
 from facts.forgetting import forget
 from facts.models import Fact, Kind, Status
-from facts.showing import FactReply, show
-from memoryhub import limits
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.models import Scope
-from memoryhub.api.inputs import Input, Many, Name, Text, Time, limit_field, names_field, session_field
-from memoryhub.tools.registry import tool
-from sessions_app.showing import MessageReply, PlaceReply, show_message, show_place
+from facts.serializers import FactResponse, show
+from sessions_app.serializers import MessageResponse, PlaceResponse, show_message, show_place
 
-MOST_SOURCES = 5
+MAX_SOURCES = 5
 
 
-def ids_field(**options: Any) -> Many:
-    return Many(serializers.UUIDField(), max_length=limits.RESULTS, **options)
+def ids_field(**options: Any) -> BoundedList:
+    return BoundedList(serializers.UUIDField(), max_length=limits.RESULTS, **options)
 
 
 def content_field(**options: Any) -> Text:
@@ -44,17 +44,17 @@ class RememberInput(Input):
     for_hosts = ("subject", "project", "draft", "id", "session")
 
 
-class RememberReply(serializers.Serializer[Any]):
+class RememberResponse(serializers.Serializer[Any]):
     created = ids_field(required=True)
     superseded = ids_field(required=True, help_text="Holds the new fact itself if it is older than what it named.")
     reinforced = ids_field(required=True)
     not_superseded = serializers.ListField(child=serializers.DictField(), help_text="Each an `id` and a `reason`.")
     status = serializers.ChoiceField(Status.values, help_text="A draft awaits its owner's review.")
     redacted = serializers.IntegerField(help_text="How many secrets were taken out.")
-    related = FactReply(many=True)
+    related = FactResponse(many=True)
 
 
-@tool(RememberInput, RememberReply, Scope.WRITE)
+@tool(RememberInput, RememberResponse, Scope.WRITE)
 def memory_remember(actor: Actor, **arguments: Any) -> dict[str, Any]:
     """Store one self-contained statement that will matter in later conversations: a preference, decision, correction
     or lesson. Skip small talk, task progress, secrets and what is easy to look up. If a fact in `related` is now
@@ -66,7 +66,7 @@ def memory_remember(actor: Actor, **arguments: Any) -> dict[str, Any]:
 class SearchInput(Input):
     query = Text()
     limit = limit_field()
-    kinds = Many(serializers.ChoiceField(Kind.values))
+    kinds = BoundedList(serializers.ChoiceField(Kind.values))
     tags = names_field()
     as_of = Time(required=False, help_text="What was true at this ISO time")
     project = Name(500, required=False, allow_blank=True)
@@ -76,17 +76,17 @@ class SearchInput(Input):
     for_hosts = ("project", "explain", "session")
 
 
-class FoundFact(FactReply):
+class FoundFact(FactResponse):
     score = serializers.FloatField()
     signals = serializers.DictField(required=False, help_text="With `explain`: what the score is the sum of.")
 
 
-class SearchReply(serializers.Serializer[Any]):
+class SearchResponse(serializers.Serializer[Any]):
     facts = FoundFact(many=True)
     degraded = serializers.ListField(child=serializers.CharField(), help_text="Why a lane was left out, if one was.")
 
 
-@tool(SearchInput, SearchReply, Scope.READ)
+@tool(SearchInput, SearchResponse, Scope.READ)
 def memory_search(actor: Actor, explain: bool = False, **arguments: Any) -> dict[str, Any]:
     """Find stored facts about the person, their team or project. Use it before answering from assumption or asking
     again. Skip it for general knowledge, or if the answer is already in the conversation."""
@@ -106,15 +106,15 @@ class ReadInput(Input):
     for_hosts = ("session",)
 
 
-class ReadFact(FactReply):
-    sources = MessageReply(many=True)
+class ReadFact(FactResponse):
+    sources = MessageResponse(many=True)
 
 
-class ReadReply(serializers.Serializer[Any]):
+class ReadResponse(serializers.Serializer[Any]):
     facts = ReadFact(many=True)
 
 
-@tool(ReadInput, ReadReply, Scope.READ)
+@tool(ReadInput, ReadResponse, Scope.READ)
 def memory_read(actor: Actor, fact_ids: Collection[UUID]) -> dict[str, Any]:
     """Read facts by id, with the messages they came from. Use it to check a fact's origin. Skip it if the search
     result is enough."""
@@ -125,7 +125,7 @@ def memory_read(actor: Actor, fact_ids: Collection[UUID]) -> dict[str, Any]:
     receipts.leave(actor, "read", found)
     shown = show(actor, facts)
     for item, fact in zip(shown, facts, strict=True):
-        sources = reading.sources(actor, fact)[:MOST_SOURCES]
+        sources = reading.sources(actor, fact)[:MAX_SOURCES]
         item["sources"] = [show_message(message) | show_place(actor, message) for message in sources]
     return {"facts": shown}
 
@@ -134,9 +134,9 @@ class ForgetInput(ReadInput):
     reason = Text(max_length=1000, required=False, allow_blank=True)
 
 
-class ForgetReply(serializers.Serializer[Any]):
+class ForgetResponse(serializers.Serializer[Any]):
     forgotten = ids_field(required=True)
-    also_mentioned_in = PlaceReply(many=True, help_text="Messages that say it too. They stay unless forgotten.")
+    also_mentioned_in = PlaceResponse(many=True, help_text="Messages that say it too. They stay unless forgotten.")
 
 
 def forgotten_reply(actor: Actor, facts: list[Fact]) -> dict[str, Any]:
@@ -145,7 +145,7 @@ def forgotten_reply(actor: Actor, facts: list[Fact]) -> dict[str, Any]:
     return {"forgotten": [fact.pk for fact in facts], "also_mentioned_in": places}
 
 
-@tool(ForgetInput, ForgetReply, Scope.FORGET)
+@tool(ForgetInput, ForgetResponse, Scope.FORGET)
 def memory_forget(actor: Actor, fact_ids: Collection[UUID], reason: str = "") -> dict[str, Any]:
     """Forget facts that you were just shown, and the messages they came from. Use it only when the person asks. Skip
     it for a fact that has changed: supersede that instead."""

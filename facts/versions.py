@@ -8,8 +8,8 @@ from uuid import UUID
 from django.db import connection
 from django.db.models import QuerySet
 
+from core.search.models import INDEX_COLUMNS
 from facts.models import Fact
-from memoryhub.search.models import INDEX_COLUMNS
 
 # Both give the nearest version first. UNION drops what was seen already, so a cycle ends the walk.
 OLDER = """

@@ -10,10 +10,17 @@ from django.core.wsgi import get_wsgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 django_application: Any = get_wsgi_application()
 
-from memoryhub.api.body_limit import BodyLimit  # noqa: E402
-from memoryhub.live import sockets  # noqa: E402
-from memoryhub.tools.mcp_door import McpDoor  # noqa: E402
+from core.api.body_limit import BodyLimit, Event, Receive, Send  # noqa: E402
+from memoryhub.gateway import mcp_app  # noqa: E402
+from memoryhub.ops import metrics  # noqa: E402
+from memoryhub.portal.live import consumers  # noqa: E402
 
-threads = WSGIMiddleware(django_application, workers=12)
-http = McpDoor(threads, threads.executor)
-application = BodyLimit(ProtocolTypeRouter({"http": http, "lifespan": threads, "websocket": sockets.application}))
+threads: Any = WSGIMiddleware(django_application, workers=12)
+mcp = metrics.counted("mcp", mcp_app.McpApp(threads.executor))
+
+
+async def http(scope: Event, receive: Receive, send: Send) -> None:
+    await (mcp if scope["path"] in mcp_app.PATHS else threads)(scope, receive, send)
+
+
+application = BodyLimit(ProtocolTypeRouter({"http": http, "lifespan": threads, "websocket": consumers.application}))

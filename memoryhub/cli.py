@@ -3,30 +3,51 @@
 import os
 import sys
 
-from memoryhub.runtime.errors import StartError
-
-# These run beside an agent, where there may be no installation.
-CLIENT_COMMANDS = {"connect": "connect", "hook": "hook", "mcp": "stdio"}
+# These run beside an agent, where there may be no installation, and PYTHONPATH may hold another project's `core`.
+CLIENT_COMMANDS = ("connect", "hook", "mcp")
 
 
 def main() -> None:
-    # Not setdefault: the variable may be left over from another project.
-    os.environ["DJANGO_SETTINGS_MODULE"] = "memoryhub.settings"
     command = sys.argv[1] if sys.argv[1:] else "help"
     try:
         if command in CLIENT_COMMANDS:
-            __import__(f"memoryhub.client.{CLIENT_COMMANDS[command]}", fromlist=["main"]).main(sys.argv[2:])
-        elif command == "serve":
-            from memoryhub.runtime import serve
-
-            serve.main(sys.argv[2:])
+            run_client(command, sys.argv[2:])
         else:
-            from memoryhub.runtime import django_command
+            run_server(command, sys.argv[2:])
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def run_client(command: str, arguments: list[str]) -> None:
+    if command == "hook":
+        from memoryhub.client import hook
+
+        hook.main(arguments)
+    elif command == "connect":
+        from memoryhub.client import connect
+
+        connect.main(arguments)
+    else:
+        from memoryhub.client import stdio
+
+        stdio.main(arguments)
+
+
+def run_server(command: str, arguments: list[str]) -> None:
+    from core.errors import StartError
+
+    # Not setdefault: the variable may be left over from another project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "memoryhub.settings"
+    try:
+        if command == "serve":
+            from memoryhub.ops import serve
+
+            serve.main(arguments)
+        else:
+            from memoryhub.ops import django_command
 
             django_command.main(sys.argv[1:])
-            if command in ("help", "-h", "--help") and not sys.argv[2:]:
+            if command in ("help", "-h", "--help") and not arguments:
                 print("\n    ".join(["\n[agents]", *CLIENT_COMMANDS]))
     except StartError as error:
         sys.exit(str(error))
-    except KeyboardInterrupt:
-        sys.exit(130)

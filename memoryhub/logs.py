@@ -3,7 +3,7 @@ import traceback
 from typing import Any
 
 
-class Discreet(logging.Formatter):
+class RedactingFormatter(logging.Formatter):
     """Logs where an exception came from but not its message, in which a database or library may quote a memory."""
 
     def format(self, record: logging.LogRecord) -> str:

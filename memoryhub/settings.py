@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from memoryhub import limits
+from core import limits
+from memoryhub.ops import environment, installation
 from memoryhub.portal.settings import *  # noqa: F403
-from memoryhub.runtime import environment, installation
 
 # Read when NumPy is imported. A search multiplies small matrices, and OpenBLAS's threads would spin between them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -18,6 +18,8 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 DEBUG = False
 SECRET_KEY = installation.secret_key()
 DATABASES = {"default": {**installation.database(), "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+# None for an external database, whose disk we cannot see.
+DATABASE_FOLDER = None if installation.external_database_url() else installation.database_folder(installation.home())
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 AUTH_USER_MODEL = "accounts.Person"
 TIME_ZONE = "UTC"
@@ -42,7 +44,7 @@ if PUBLIC_URL.startswith("https://"):
 METRICS_TOKEN = environment.text("METRICS_TOKEN")
 
 INSTALLED_APPS = [
-    "memoryhub.moderation.apps.AdminConfig",
+    "memoryhub.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.humanize",
     "django.contrib.messages",
@@ -55,20 +57,19 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "django_q",
     "axes",
-    "memoryhub.runtime",
-    "memoryhub.accounts",
-    "memoryhub.jobs",
-    "memoryhub.search",
-    "memoryhub.tools",
+    "core.accounts",
+    "core.jobs",
+    "core.search",
     "sessions_app",
     "facts",
-    "facts.transfer",
-    "memoryhub.live",
+    "memoryhub.transfer",
     "memoryhub.portal",
+    "memoryhub.ops",
+    "memoryhub.apps.MemoryHubConfig",
 ]
 MIDDLEWARE = [
-    "memoryhub.runtime.metrics.count_requests",
-    "memoryhub.runtime.probes.answer_probes",
+    "memoryhub.ops.metrics.count_requests",
+    "memoryhub.ops.probes.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -81,6 +82,7 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "memoryhub.urls"
+ASGI_APPLICATION = "memoryhub.asgi.application"
 APPEND_SLASH = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
 
@@ -103,13 +105,13 @@ STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["sessions_app.authentication.CallingSessionAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": [],
-    "DEFAULT_PARSER_CLASSES": ["memoryhub.api.formats.JSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["memoryhub.api.formats.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "memoryhub.api.formats.AlwaysJSON",
-    "DEFAULT_SCHEMA_CLASS": "memoryhub.api.schema.DoorSchema",
-    "EXCEPTION_HANDLER": "memoryhub.api.problems.handle",
+    "DEFAULT_PARSER_CLASSES": ["core.api.formats.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["core.api.formats.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "core.api.formats.AlwaysJSON",
+    "DEFAULT_SCHEMA_CLASS": "memoryhub.openapi.Schema",
+    "EXCEPTION_HANDLER": "core.api.problems.handle",
     "UNAUTHENTICATED_USER": None,
 }
 SPECTACULAR_SETTINGS = {
@@ -119,6 +121,7 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_PATCH": False,
     "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "POSTPROCESSING_HOOKS": [],
@@ -127,7 +130,7 @@ SPECTACULAR_SETTINGS = {
 
 Q_CLUSTER = {
     "name": "memoryhub",
-    "broker_class": "memoryhub.jobs.broker.JobBroker",
+    "broker_class": "core.jobs.broker.JobBroker",
     "orm": "default",
     "workers": max(2, environment.number("WORKERS", 3, 1, 256)),
     "timeout": 900,
@@ -144,8 +147,10 @@ Q_CLUSTER = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"discreet": {"()": "memoryhub.logs.Discreet", "fmt": "%(asctime)s %(levelname)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "formatters": {
+        "redacting": {"()": "memoryhub.logs.RedactingFormatter", "fmt": "%(asctime)s %(levelname)s %(message)s"}
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacting"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }

@@ -6,16 +6,18 @@ from uuid import UUID, uuid4, uuid5
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from memoryhub.accounts import audit, tombstones
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.labels import Label, is_cleared, require_writable
-from memoryhub.accounts.models import Tombstone
-from memoryhub.api.inputs import SESSION_KEY, SESSION_KEY_RULE
-from memoryhub.errors import Conflict, Forbidden, Invalid, NotFound
-from memoryhub.locks import lock, lock_person
+from core.accounts import tombstones
+from core.accounts.actor import Actor
+from core.accounts.labels import Label, is_cleared, require_writable
+from core.accounts.models import Tombstone
+from core.api.inputs import SESSION_KEY, SESSION_KEY_RULE
+from core.errors import Conflict, Forbidden, Invalid, NotFound
+from core.events import emit
+from core.locks import lock, lock_person
+from sessions_app.events import SharedSessionOpened
 from sessions_app.models import Message, Session
 
-ROOM_IDS = UUID("6b1f0c52-8e3d-4a77-b1c9-2f54d0a9e6c3")
+SHARED_KEY_IDS = UUID("6b1f0c52-8e3d-4a77-b1c9-2f54d0a9e6c3")
 
 
 def no_session() -> NotFound:
@@ -29,12 +31,12 @@ def as_id(handle: str) -> UUID | None:
         return None
 
 
-def room_id(keyspace: int, key: str) -> UUID:
+def shared_key_id(keyspace: int, key: str) -> UUID:
     """The tombstone that an erased shared session leaves on its key."""
-    return uuid5(ROOM_IDS, f"{keyspace}/{key}")
+    return uuid5(SHARED_KEY_IDS, f"{keyspace}/{key}")
 
 
-def meaning(actor: Actor, handle: str) -> Q:
+def matching(actor: Actor, handle: str) -> Q:
     if not SESSION_KEY.fullmatch(handle):
         raise Invalid(SESSION_KEY_RULE, "session")
     person, session_id = actor.person, as_id(handle)
@@ -47,7 +49,7 @@ def look_up(actor: Actor, handle: str) -> Session | None:
 
     One that the actor may not read is refused, never taken for unknown: a group chat would turn into a private one.
     """
-    meant, session_id = meaning(actor, handle), as_id(handle)
+    meant, session_id = matching(actor, handle), as_id(handle)
     readable = Session.objects.visible_to(actor).filter(meant)
     if session := readable.first():
         return session
@@ -66,7 +68,7 @@ def find(actor: Actor, handle: str) -> Session:
 
 def find_spoken_in(actor: Actor, handle: str) -> Session:
     """As `find`, but also a session that the actor has left. Of that, show nothing but their own messages."""
-    meant = Session.objects.filter(meaning(actor, handle))
+    meant = Session.objects.filter(matching(actor, handle))
     spoke = Exists(Message.objects.visible_to(actor).filter(session=OuterRef("pk"), owner=actor.person))
     if session := meant.visible_to(actor).first() or meant.filter(spoke).first():
         return session
@@ -107,6 +109,11 @@ def enter(actor: Actor, handle: str, project: str = "") -> Actor:
     return inside(actor, look_up(actor, handle) or open_session(actor, handle, project=project)[0])
 
 
+def calling_from(actor: Actor, handle: str | None, project: str = "") -> Actor:
+    """As `enter`, for a session that an argument may name. One that is already fixed, as by the header, stays."""
+    return actor if actor.session_id or handle is None else enter(actor, handle, project)
+
+
 @transaction.atomic
 def open_session(
     actor: Actor, key: str, label: Label | None = None, *, project: str = "", title: str = "", pk: UUID | None = None
@@ -120,11 +127,11 @@ def open_session(
             raise label_is_fixed()
         return session, False
 
-    if not label and tombstones.buried([room_id(person.namespace_id or person.pk, key)]):
+    if not label and tombstones.tombstoned([shared_key_id(person.namespace_id or person.pk, key)]):
         # The group may well talk on, and would be answered with this person's private facts.
         raise NotFound("The shared session of this key was erased. Open it again with POST /sessions.", "session")
     label = label or Label()
-    if label != actor.room:
+    if label != actor.shared_label:
         actor.require_privacy()
     require_member(actor, label)
     keyspace = person.pk
@@ -143,7 +150,7 @@ def open_session(
         **label.columns,
     )
     if label.circles:
-        audit.record(actor, "session.open", session=str(session.pk), **label.columns)
+        emit(SharedSessionOpened(actor, session=session.pk, **label.columns))
     return session, True
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Sum
+from django.db.models import Exists, OuterRef, Sum
 
-from memoryhub.jobs.queue import enqueue
-from memoryhub.text.tokens import estimate
+from core.jobs.queue import enqueue
+from core.text.tokens import estimate
+from sessions_app.copies import Removed
 from sessions_app.models import Message, Session, Summary
 
 NEAR = 0.85
@@ -54,3 +55,14 @@ def drop_summaries(session: Session, from_seq: int) -> None:
     session.revision += 1
     recount(session)
     session.save()
+
+
+def drop_quoting_summaries(removed: Removed) -> None:
+    """An agent writes its summary from its whole context, so it may quote what no message of the session says."""
+    if not removed.spellings:
+        return
+    spoke = Exists(Message.objects.filter(session=OuterRef("session"), owner=removed.owner_id))
+    for summary in Summary.objects.filter(spoke, written_by="agent").order_by("session", "through_seq").iterator():
+        if removed.is_quoted_in(summary.content):
+            for session in Session.objects.filter(pk=summary.session_id).select_for_update(no_key=True):
+                drop_summaries(session, summary.through_seq)

@@ -8,13 +8,13 @@ from uuid import UUID, uuid4, uuid5
 from django.db import transaction
 from django.utils import timezone
 
-from memoryhub.accounts import tombstones
-from memoryhub.accounts.actor import Actor
-from memoryhub.errors import Conflict
-from memoryhub.locks import lock_person
-from memoryhub.text.fence import unfenced
-from memoryhub.text.secrets import redact, redact_json
-from sessions_app import access, budget, echoes, passages, signals
+from core.accounts import tombstones
+from core.accounts.actor import Actor
+from core.errors import Conflict
+from core.locks import lock_person
+from core.text.fence import unfenced
+from core.text.secrets import redact, redact_json
+from sessions_app import access, budget, extraction, passages, signals, tool_copies
 from sessions_app.models import Message, Role, Session, Status
 from sessions_app.shapes import Incoming
 
@@ -48,6 +48,7 @@ def append(
     if messages:
         store(session, messages, learn)
         signals.appended.send(None, actor=actor, session=session, messages=messages)
+        extraction.queue_if_enough(session)
     return Appended(len(unseen), len(batch) - len(unseen), session.last_seq, redacted)
 
 
@@ -61,7 +62,7 @@ def unseen_in(session: Session, batch: list[Incoming]) -> dict[UUID, Incoming]:
     for incoming in batch:
         by_id.setdefault(message_id(session, incoming.id) if incoming.id else uuid4(), incoming)
     named = [pk for pk, incoming in by_id.items() if incoming.id]
-    seen = tombstones.buried(named).union(Message.objects.filter(pk__in=named).values_list("pk", flat=True))
+    seen = tombstones.tombstoned(named).union(Message.objects.filter(pk__in=named).values_list("pk", flat=True))
     return {pk: incoming for pk, incoming in by_id.items() if pk not in seen}
 
 
@@ -96,7 +97,7 @@ def store(session: Session, messages: list[Message], learn: bool, in_bulk: bool 
     for message in messages:
         session.last_seq = message.seq = session.last_seq + 1
         message.tokens = budget.tokens_of(message)
-    echoes.mark(session, messages)
+    tool_copies.mark(session, messages)
     Message.objects.bulk_create(messages)
     passages.index(messages, in_bulk)
 
@@ -107,6 +108,6 @@ def store(session: Session, messages: list[Message], learn: bool, in_bulk: bool 
     if all_read and not learn:
         session.extracted_seq = session.last_seq
     session.save()
-    if echoes.scrub_late(messages):
+    if tool_copies.scrub_late(messages):
         session.refresh_from_db()
     budget.compact_if_near(session)

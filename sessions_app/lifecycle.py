@@ -6,14 +6,17 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from memoryhub.accounts import audit, tombstones
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.labels import SHARED
-from memoryhub.accounts.models import Scope
-from memoryhub.errors import Forbidden
-from memoryhub.locks import lock_person
-from sessions_app import access, blanking, budget, echoes, signals
-from sessions_app.models import Message, Note, Passage, Session, Status
+from core.accounts import tombstones
+from core.accounts.actor import Actor
+from core.accounts.labels import SHARED
+from core.accounts.models import Scope
+from core.errors import Forbidden
+from core.events import emit
+from core.locks import lock_person
+from sessions_app import access, budget, extraction, signals
+from sessions_app.copies import remove_copies
+from sessions_app.events import SessionErased
+from sessions_app.models import Message, Note, Session, Status
 
 
 @transaction.atomic
@@ -27,7 +30,7 @@ def update(
     session.status = status or session.status
     session.save()
     if status and status != Status.ACTIVE:
-        signals.finished.send(None, session=session)
+        extraction.queue(session, session.last_seq)
     budget.compact_if_near(session)
     return session
 
@@ -41,29 +44,26 @@ def erase(actor: Actor, handle: str) -> None:
     if session.owner_id != actor.person.pk and not session.messages.filter(owner=actor.person).exists():
         raise Forbidden("Only those who opened a session or wrote in it can erase their part of it.", "session")
     withdraw(Session.objects.filter(pk=session.pk), actor.person.pk)
-    audit.record(actor, "session.erase", session=str(session.pk))
+    emit(SessionErased(actor, session=session.pk))
 
 
 def withdraw(sessions: QuerySet[Session], person_id: int) -> None:
     """The person is locked."""
     ids = list(sessions.order_by("pk").select_for_update(no_key=True).values_list("pk", flat=True))
     others = Message.objects.filter(session__in=ids).exclude(owner=person_id)
-    staying = set(others.exclude(forgotten_at__isnull=False, withheld__isnull=True).values_list("session", flat=True))
+    staying = set(others.unerased().values_list("session", flat=True))
     delete(set(ids) - staying, person_id)
-    blanking.erase(Message.objects.filter(session__in=staying, owner=person_id))
-    Note.objects.filter(session__in=staying, owner=person_id).delete()
-    Session.objects.filter(pk__in=staying, owner=person_id).update(title="")
+    signals.person_withdrawn.send(None, person_id=person_id, session_ids=staying)
 
 
 def delete(session_ids: Collection[UUID], owner_id: int) -> None:
     messages = Message.objects.filter(session__in=session_ids)
     ids = [*session_ids, *messages.values_list("pk", flat=True)]
-    rooms = Session.objects.filter(SHARED, pk__in=session_ids).values_list("keyspace", "key")
-    tombstones.bury([*ids, *(access.room_id(*room) for room in rooms)])
-    Passage.objects.filter(session__in=session_ids).delete()
+    shared_keys = Session.objects.filter(SHARED, pk__in=session_ids).values_list("keyspace", "key")
+    tombstones.add_tombstones(access.shared_key_id(*key) for key in shared_keys)
     messages.only("pk").delete()
     Session.objects.filter(pk__in=session_ids).delete()
-    echoes.scrub(owner_id, ids)
+    remove_copies(owner_id, ids)
 
 
 def withdraw_everywhere(person_id: int) -> None:

@@ -9,9 +9,9 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.labels import SHARED, Labelled, readable
-from memoryhub.search.models import INDEX_COLUMNS, Turn, search_indexes
+from core.accounts.actor import Actor
+from core.accounts.labels import SHARED, Labelled, readable
+from core.search.models import INDEX_COLUMNS, MessagePassage, search_indexes
 
 M = TypeVar("M", bound=Labelled)
 
@@ -54,7 +54,9 @@ class Session(Labelled):
     context_tokens = models.BigIntegerField(default=0)  # what the summary and the messages after it take
     epoch = models.IntegerField(default=0)
     compact_through = models.IntegerField(default=0)  # a summary is wanted up to here, whatever the budget
-    revision = models.IntegerField(default=0)  # counts blankings, so that work on the old text is thrown away
+    revision = models.IntegerField(
+        default=0
+    )  # counts changes to its messages' text, so that work on the old text is thrown away
 
     model_calls = models.BigIntegerField(default=0)
     input_tokens = models.BigIntegerField(default=0)  # cached ones included
@@ -98,6 +100,10 @@ class MessageQuerySet(LabelledQuerySet["Message"]):
     def unforgotten(self) -> Self:
         return self.filter(forgotten_at=None)
 
+    def unerased(self) -> Self:
+        """Those that were never forgotten, and those that can still be restored."""
+        return self.filter(Q(forgotten_at=None) | Q(withheld__isnull=False))
+
 
 class Message(Labelled):
     # Derived from the session's key and the client's id, if it gave one. That is what makes a resend a no-op.
@@ -116,8 +122,8 @@ class Message(Labelled):
     is_error = models.BooleanField(default=False)
     tokens = models.IntegerField()
 
-    is_echo = models.BooleanField(default=False)  # a call of one of our own tools, or its result
-    mentions = ArrayField(models.UUIDField(), default=list)  # the ids in an echo
+    is_tool_copy = models.BooleanField(default=False)  # a call of one of our own tools, or its result
+    mentions = ArrayField(models.UUIDField(), default=list)  # the ids in a tool copy
     forgotten_at = models.DateTimeField(null=True)
     withheld = models.JSONField(null=True)  # a forgotten message's text, until it is restored or erased
 
@@ -126,8 +132,8 @@ class Message(Labelled):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["session", "seq"], name="message_seq")]
         indexes = [
-            GinIndex(fields=["mentions"], condition=Q(is_echo=True), name="message_mentions"),
-            models.Index(fields=["owner"], condition=Q(is_echo=True), name="message_echoes"),
+            GinIndex(fields=["mentions"], condition=Q(is_tool_copy=True), name="message_mentions"),
+            models.Index(fields=["owner"], condition=Q(is_tool_copy=True), name="message_tool_copies"),
         ]
 
     @property
@@ -146,7 +152,7 @@ class PassageManager(models.Manager["Passage"]):
         return self.filter(readable(actor)).defer(*INDEX_COLUMNS)
 
 
-class Passage(Turn, Labelled):
+class Passage(MessagePassage, Labelled):
     """The searchable form of a spoken message. A long message has several."""
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="+", db_index=False)
@@ -156,7 +162,7 @@ class Passage(Turn, Labelled):
 
     objects: ClassVar[PassageManager] = PassageManager()
 
-    class Meta(Turn.Meta):
+    class Meta(MessagePassage.Meta):
         indexes = [
             *search_indexes("passage", "at", "session", "seq", "project"),
             models.Index(fields=["session", "seq"], name="passage_place"),

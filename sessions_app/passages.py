@@ -1,8 +1,8 @@
 from collections.abc import Iterable, Iterator
 
-from memoryhub.jobs.queue import enqueue
-from memoryhub.search.models import IN_BULK
-from memoryhub.search.passages import split
+from core.jobs.queue import enqueue
+from core.search.models import IN_BULK
+from core.search.passages import split
 from sessions_app.models import SPOKEN, Message, Passage
 
 

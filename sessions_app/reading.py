@@ -6,9 +6,9 @@ from datetime import datetime
 from django.db import DEFAULT_DB_ALIAS
 from django.db.models import QuerySet
 
-from memoryhub.accounts.actor import Actor
-from memoryhub.errors import NotFound
-from memoryhub.search import engine, statements
+from core.accounts.actor import Actor
+from core.errors import NotFound
+from core.search import engine, queries
 from sessions_app.models import Message, Passage, Session, Status
 
 
@@ -26,7 +26,7 @@ def passages_for(actor: Actor, project: str = "") -> QuerySet[Passage]:
 
 def with_sessions(results: engine.Results[Passage]) -> engine.Results[Passage]:
     ids = {hit.row.session_id for hit in results.hits}
-    sessions = statements.load(DEFAULT_DB_ALIAS, Session, ["id", "keyspace", "key", "title"], ids) if ids else {}
+    sessions = queries.load(DEFAULT_DB_ALIAS, Session, ["id", "keyspace", "key", "title"], ids) if ids else {}
     results.hits[:] = [hit for hit in results.hits if hit.row.session_id in sessions]
     for hit in results.hits:
         hit.row.session = sessions[hit.row.session_id]

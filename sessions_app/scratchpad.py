@@ -1,18 +1,20 @@
 """A session's keys and values. Each key is a row, so writes to different keys never collide."""
 
+import json
 from typing import Any
 
 from django.db import transaction
 
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.people import checked_name
-from memoryhub.api.formats import dumps
-from memoryhub.errors import Invalid
-from memoryhub.text.secrets import redact_json
+from core.accounts.actor import Actor
+from core.accounts.people import checked_name
+from core.api.formats import dumps
+from core.errors import Invalid
+from core.text.secrets import redact_json
 from sessions_app import access
-from sessions_app.models import Session
+from sessions_app.copies import Removed
+from sessions_app.models import FORGOTTEN, Note, Session
 
-MOST_KEYS = 200
+MAX_KEYS = 200
 VALUE_BYTES = 64 * 1024
 
 
@@ -25,7 +27,7 @@ def read(actor: Actor, session: Session) -> dict[str, Any]:
 def write(actor: Actor, session: Session, values: dict[str, Any]) -> int:
     """Set these keys; None removes one. Returns how many secrets were taken out."""
     access.require_member(actor, session.label)
-    if len(values) > MOST_KEYS:
+    if len(values) > MAX_KEYS:
         raise too_many()
     if any(len(dumps(value)) > VALUE_BYTES for value in values.values()):
         raise Invalid(f"A value may be {VALUE_BYTES >> 10} KB at most.", "value")
@@ -37,10 +39,17 @@ def write(actor: Actor, session: Session, values: dict[str, Any]) -> int:
         else:
             defaults = {"value": value, "owner": actor.person}
             session.notes.update_or_create(key=checked_name(key, "key"), defaults=defaults)
-    if session.notes.count() > MOST_KEYS:
+    if session.notes.count() > MAX_KEYS:
         raise too_many()
     return redacted
 
 
 def too_many() -> Invalid:
-    return Invalid(f"A scratchpad holds {MOST_KEYS} keys at most. Remove some.", "key")
+    return Invalid(f"A scratchpad holds {MAX_KEYS} keys at most. Remove some.", "key")
+
+
+def scrub(removed: Removed) -> None:
+    if removed.spellings:
+        notes = Note.objects.filter(owner=removed.owner_id).iterator()
+        quoting = [note.pk for note in notes if removed.is_quoted_in(json.dumps(note.value))]
+        Note.objects.filter(pk__in=quoting).update(value=FORGOTTEN)

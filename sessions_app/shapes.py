@@ -7,9 +7,9 @@ from typing import Any
 
 from rest_framework.exceptions import ValidationError
 
-from memoryhub import limits
-from memoryhub.api.inputs import Time
-from memoryhub.errors import Invalid
+from core import limits
+from core.api.inputs import Time
+from core.errors import Invalid
 from sessions_app.models import Role
 
 ROLES = {**{role.value: role for role in Role}, "developer": Role.SYSTEM}

@@ -1,13 +1,15 @@
-"""How sessions reach the layer above. Each is sent inside the transaction, with the session locked."""
+"""What sessions tell the layers above. Each is sent inside the transaction, and no receiver answers."""
 
 from django.dispatch import Signal
 
-# With `actor`, `session` and the new `messages`.
+# With `actor`, the locked `session` and the new `messages`.
 appended = Signal()
 
-# With `session`.
-finished = Signal()
+# With the locked `session`, `after_seq`, `through_seq` and `rescue`: these messages are to be learnt from.
+ready_for_extraction = Signal()
 
-# With `session` and `through_seq`: messages up to there are about to leave the agent's context.
-# A receiver returns how many of them it queued to be learnt from.
-compacting = Signal()
+# With `removed`, a `copies.Removed`.
+text_removed = Signal()
+
+# With `person_id` and `session_ids`: the person's part of these locked sessions is erased, and other people's stays.
+person_withdrawn = Signal()

@@ -2,16 +2,23 @@ from typing import Any
 
 from rest_framework import serializers
 
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.models import Scope
-from memoryhub.api.inputs import Input, Name, Text, Time, limit_field, seq_field, session_field
-from memoryhub.errors import Invalid
-from memoryhub.search.engine import Hit
-from memoryhub.text.cleaning import normal
-from memoryhub.tools.registry import tool
+from core.accounts.actor import Actor
+from core.accounts.models import Scope
+from core.api.inputs import Input, Name, Text, Time, limit_field, seq_field, session_field
+from core.errors import Invalid
+from core.search.engine import Hit
+from core.text.cleaning import normal
+from core.tools.registry import tool
 from sessions_app import access, reading, scratchpad
 from sessions_app.models import Passage
-from sessions_app.showing import MessageReply, PlaceReply, SessionReply, show_message, show_place, show_sessions
+from sessions_app.serializers import (
+    MessageResponse,
+    PlaceResponse,
+    SessionResponse,
+    show_message,
+    show_place,
+    show_sessions,
+)
 
 
 class SessionSearchInput(Input):
@@ -28,23 +35,23 @@ class SessionSearchInput(Input):
     for_hosts = ("now", "project", "explain")
 
 
-class HitReply(PlaceReply, MessageReply):
+class HitResponse(PlaceResponse, MessageResponse):
     score = serializers.FloatField()
     signals = serializers.DictField(required=False, help_text="With `explain`: what the score is the sum of.")
 
 
-class SessionSearchReply(serializers.Serializer[Any]):
+class SessionSearchResponse(serializers.Serializer[Any]):
     mode = serializers.ChoiceField(["discover", "scroll", "read", "browse"])
-    hits = HitReply(many=True, required=False)
+    hits = HitResponse(many=True, required=False)
     degraded = serializers.ListField(child=serializers.CharField(), required=False)
     session = serializers.CharField(required=False)
-    messages = MessageReply(many=True, required=False)
+    messages = MessageResponse(many=True, required=False)
     left_out = serializers.IntegerField(required=False, help_text="How many lie between the head and the tail.")
     last_seq = serializers.IntegerField(required=False)
-    sessions = SessionReply(many=True, required=False)
+    sessions = SessionResponse(many=True, required=False)
 
 
-@tool(SessionSearchInput, SessionSearchReply, Scope.READ, calls_from_session=False)
+@tool(SessionSearchInput, SessionSearchResponse, Scope.READ, calls_from_session=False)
 def session_search(
     actor: Actor,
     limit: int,
@@ -100,12 +107,12 @@ class ScratchpadInput(Input):
     for_hosts = ("session",)
 
 
-class ScratchpadReply(serializers.Serializer[Any]):
+class ScratchpadResponse(serializers.Serializer[Any]):
     values = serializers.DictField(required=False)
     redacted = serializers.IntegerField(required=False)
 
 
-@tool(ScratchpadInput, ScratchpadReply, Scope.WRITE)
+@tool(ScratchpadInput, ScratchpadResponse, Scope.WRITE)
 def session_scratchpad(actor: Actor, key: str | None = None, value: str | None = None) -> dict[str, Any]:
     """Keep working notes for this conversation only: `key` and `value` to write, no value to read. They survive
     compaction. Skip it for anything that matters later: use memory_remember."""

@@ -4,12 +4,12 @@ from typing import Any
 
 from django.db.models import F
 
-from memoryhub.accounts.actor import Actor
-from memoryhub.errors import Invalid
+from core.accounts.actor import Actor
+from core.errors import Invalid
 from sessions_app import access
 from sessions_app.models import Session
 
-MOST_TOKENS = 10**9
+MAX_TOKENS = 10**9
 
 
 def report(actor: Actor, handle: str, usage: dict[str, Any]) -> Session:
@@ -45,6 +45,6 @@ def read(usage: dict[str, Any]) -> dict[str, int]:
 
 def count(source: dict[str, Any], name: str) -> int:
     value = source.get(name)
-    if value is not None and (type(value) is not int or not 0 <= value <= MOST_TOKENS):
+    if value is not None and (type(value) is not int or not 0 <= value <= MAX_TOKENS):
         raise Invalid("Send a whole number of tokens.", name)
     return value or 0

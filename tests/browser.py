@@ -23,8 +23,8 @@ NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 # Runs in the server's installation, in one process, since each command takes seconds to start.
 ADD_PERSON = """
-from memoryhub.accounts import circles, people, tokens
-from memoryhub.accounts.actor import Operator
+from core.accounts import circles, people, tokens
+from core.accounts.actor import Operator
 person = people.add(Operator(), {name!r}, admin={admin!r})
 person.set_password({password!r})
 person.save()

@@ -7,11 +7,11 @@ from django.db import connection
 from django.db.models.functions import Now
 from django.test import Client
 
-from memoryhub.accounts import circles, people, tokens
-from memoryhub.accounts.actor import Actor, Operator
-from memoryhub.accounts.models import Person, Scope
-from memoryhub.jobs import worker
-from memoryhub.jobs.models import Job
+from core.accounts import circles, people, tokens
+from core.accounts.actor import Actor, Operator
+from core.accounts.models import Person, Scope
+from core.jobs import worker
+from core.jobs.models import Job
 
 
 class Caller:

@@ -6,8 +6,8 @@ from urllib.parse import quote
 import psycopg
 import pytest
 
-from memoryhub.runtime import installation
-from memoryhub.runtime.postgres import PrivateServer
+from memoryhub.ops import installation
+from memoryhub.ops.postgres import PrivateServer
 
 
 def connect(server, dbname=installation.DATABASE_NAME):

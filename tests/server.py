@@ -16,7 +16,7 @@ from pathlib import Path
 import httpx2
 import psutil
 
-PATIENCE = 300  # Seconds. A first start downloads PostgreSQL and the model.
+TIMEOUT = 300  # Seconds. A first start downloads PostgreSQL and the model.
 
 
 def wait_for(condition, seconds=60):
@@ -53,7 +53,7 @@ class Server:
         """Run a command to its end, whether or not the server is up, and return the CompletedProcess."""
         with self.spawn(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
             try:
-                stdout, stderr = process.communicate(timeout=PATIENCE)
+                stdout, stderr = process.communicate(timeout=TIMEOUT)
             finally:
                 process.terminate()
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
@@ -68,7 +68,7 @@ class Server:
         with self.log.open("w") as log:
             self.process = self.spawn("serve", "--port=0", *arguments, stdout=log, stderr=log)
         try:
-            self.url = wait_for(self._announced_url, PATIENCE)
+            self.url = wait_for(self._announced_url, TIMEOUT)
         except BaseException:
             self.stop()
             raise
@@ -81,7 +81,7 @@ class Server:
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
-        return self.process.wait(PATIENCE)
+        return self.process.wait(TIMEOUT)
 
     def client(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}

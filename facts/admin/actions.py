@@ -1,14 +1,15 @@
 from django import forms
 
+from core.accounts.actor import Actor
+from core.accounts.admin.actions import action, counted
+from core.accounts.admin.steps import ActionForm, Secret
+from core.errors import Conflict, Forbidden, NotFound
+from core.events import emit
 from facts import editing
 from facts.admin.masking import is_shared
+from facts.events import FactRevealed
 from facts.forgetting import forget as forgetting
 from facts.models import RESTORE_WINDOW, Fact, Status
-from memoryhub.accounts import audit
-from memoryhub.accounts.actor import Actor
-from memoryhub.errors import Conflict, Forbidden, NotFound
-from memoryhub.moderation.actions import action, counted
-from memoryhub.moderation.steps import Questions, Secret
 
 
 def require_shared(rows: list[Fact]) -> None:
@@ -49,13 +50,13 @@ def undo_supersede(actor: Actor, rows: list[Fact]) -> str:
     return f"Brought back {counted(rows, 'fact')}."
 
 
-class Reason(Questions):
+class ReasonForm(ActionForm):
     reason = forms.CharField(required=False, max_length=500, help_text="The owner can read this.")
 
 
 @action(
     "Forget",
-    Reason,
+    ReasonForm,
     "With each fact go its owner's older versions and the messages it cites. "
     f"Staff can restore it for {RESTORE_WINDOW.days} days; then it is erased.",
 )
@@ -65,9 +66,9 @@ def forget(actor: Actor, rows: list[Fact], reason: str) -> str:
     return f"Forgot {counted(rows, 'fact')}. “Forgotten facts” can undo it."
 
 
-@action("Reveal", Questions, "Its owner's activity log will show that you read it.", most=1)
+@action("Reveal", ActionForm, "Its owner's activity log will show that you read it.", max_rows=1)
 def reveal(actor: Actor, rows: list[Fact]) -> Secret:
     [fact] = rows
-    audit.record(actor, "fact.reveal", fact.owner_id, fact=str(fact.pk))
+    emit(FactRevealed(actor, fact.owner_id, fact=fact.pk))
     parts = {"Text": fact.content, "Subject": fact.subject, "Project": fact.project, "Tags": ", ".join(fact.tags)}
     return Secret(f"{fact.owner}'s activity log now shows this.", [part for part in parts.items() if part[1]])

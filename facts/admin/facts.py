@@ -6,18 +6,18 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.text import Truncator
 
+from core.accounts.admin.base import ReadOnlyModelAdmin
+from core.accounts.labels import circle_names
+from core.accounts.models import Circle, Person
+from core.text.cleaning import clean
 from facts import versions
 from facts.admin import actions
 from facts.admin.masking import SHARED, is_shared, masked
 from facts.models import Fact, Status
-from memoryhub.accounts.labels import circle_names
-from memoryhub.accounts.models import Circle, Person
-from memoryhub.moderation.pages import Pages
-from memoryhub.text.cleaning import clean
 from sessions_app.access import as_id
 
 
-class Audience(admin.SimpleListFilter):
+class AudienceFilter(admin.SimpleListFilter):
     title = parameter_name = "audience"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -36,7 +36,7 @@ class Audience(admin.SimpleListFilter):
 
 
 @admin.register(Fact)
-class FactPages(Pages):
+class FactAdmin(ReadOnlyModelAdmin):
     introduction = "Shared facts can be moderated. Private ones and drafts are masked, and a search never reads them."
     actions = [
         actions.deprecate,
@@ -47,7 +47,7 @@ class FactPages(Pages):
         actions.reveal,
     ]
     list_display = ["text", "owner", "audience", "kind", "state", "created_at"]
-    list_filter = [Audience, "status", "kind"]
+    list_filter = [AudienceFilter, "status", "kind"]
     search_fields = ["owner__username", "=id"]
     search_help_text = "Words in a shared fact, an owner's name, or a fact's id."
     ordering = ["-created_at"]

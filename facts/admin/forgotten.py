@@ -3,15 +3,13 @@ from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest
 from django.utils.text import Truncator
 
+from core.accounts.actor import Actor
+from core.accounts.admin.actions import action, counted
+from core.accounts.admin.base import ReadOnlyModelAdmin, moderator
 from facts import versions
 from facts.admin.masking import SHARED
 from facts.forgetting import restore as restoring
 from facts.models import RESTORE_WINDOW, Fact, Forgetting
-from memoryhub.accounts.actor import Actor
-from memoryhub.moderation.actions import action, counted
-from memoryhub.moderation.pages import Pages, moderator
-
-Forgetting._meta.verbose_name_plural = "forgotten facts"  # the only kind of forgetting that admin shows
 
 
 @action("Restore")
@@ -22,7 +20,7 @@ def restore(actor: Actor, rows: list[Forgetting]) -> str:
 
 
 @admin.register(Forgetting)
-class ForgottenPages(Pages):
+class ForgettingAdmin(ReadOnlyModelAdmin):
     introduction = f"Shared facts that staff forgot. Each is erased after {RESTORE_WINDOW.days} days unless restored."
     actions = [restore]
     list_display = fields = ("text", "owner", "reason", "created_at", "erased_at")

@@ -1,20 +1,21 @@
-"""Erasing a person needs this app, so it adds the action to the people's pages from here."""
+"""Erasing a person needs this app, so it replaces the people's admin with one that has the action."""
 
 from django import forms
+from django.contrib import admin
 
+from core.accounts.actor import Actor
+from core.accounts.admin.actions import action
+from core.accounts.admin.people import PersonAdmin
+from core.accounts.admin.steps import ActionForm
+from core.accounts.admin.widgets import ONE_PERSON
+from core.accounts.models import Person
+from core.errors import Invalid
 from facts.admin.masking import SHARED
 from facts.forgetting import erase
 from facts.models import Fact
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.admin.choosers import ONE_PERSON
-from memoryhub.accounts.admin.people import PersonPages
-from memoryhub.accounts.models import Person
-from memoryhub.errors import Invalid
-from memoryhub.moderation.actions import action
-from memoryhub.moderation.steps import Questions
 
 
-class Offboarding(Questions):
+class OffboardingForm(ActionForm):
     heir = forms.ModelChoiceField(
         Person.objects.all(), label="Hand their shared facts over to", required=False, widget=ONE_PERSON
     )
@@ -26,7 +27,9 @@ class Offboarding(Questions):
         self.fields["heir"].help_text = f"They own {shared:,}, old versions included."
 
 
-@action("Offboard", Offboarding, "This erases their private facts and their sessions. It cannot be undone.", most=1)
+@action(
+    "Offboard", OffboardingForm, "This erases their private facts and their sessions. It cannot be undone.", max_rows=1
+)
 def offboard(actor: Actor, rows: list[Person], heir: Person | None, erase_shared: bool, name: str) -> str:
     [person] = rows
     if bool(heir) == erase_shared:
@@ -37,4 +40,12 @@ def offboard(actor: Actor, rows: list[Person], heir: Person | None, erase_shared
     return f"Erased what {person} owned." + (f" Their shared facts are now {heir}'s." if heir else "")
 
 
-PersonPages.actions = [*PersonPages.actions, offboard]
+admin.site.unregister(Person)
+
+
+@admin.register(Person)
+class PersonAdminWithOffboarding(PersonAdmin):
+    actions = [*PersonAdmin.actions, offboard]
+
+    def offers(self, action: str, row: Person) -> bool:
+        return not row.is_active if action == "offboard" else super().offers(action, row)

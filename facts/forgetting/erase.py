@@ -1,26 +1,19 @@
 """Erasure: the text, its terms and its vectors leave every table. Only ids remain, as tombstones."""
 
-from typing import Any
-
 from django.db import transaction
-from django.db.models import Q, QuerySet
-from django.dispatch import Signal, receiver
 from django.utils import timezone
 
-from facts import versions
-from facts.forgetting import forget
-from facts.models import RESTORE_WINDOW, Fact, Forgetting, Profile, Receipt, Snapshot, Status
-from memoryhub.accounts import audit
-from memoryhub.accounts.actor import Actor, Manager, Operator, require_manager
-from memoryhub.accounts.models import Person, Scope
-from memoryhub.errors import Conflict, Forbidden
-from memoryhub.jobs.chores import housekeeping
-from memoryhub.jobs.models import UNFINISHED, Job
-from memoryhub.locks import lock_person
-from sessions_app import blanking, lifecycle
-
-# With `person`, inside the transaction that erases what they own.
-person_erased = Signal()
+from core.accounts.actor import Actor, Manager, Operator, require_manager
+from core.accounts.models import Person, Scope
+from core.errors import Conflict, Forbidden
+from core.events import emit
+from core.jobs.housekeeping import every_minute
+from core.locks import lock_person
+from facts import signals, versions
+from facts.events import FactsErased, FactsHandedOver, PersonErased
+from facts.models import RESTORE_WINDOW, Fact, Forgetting, Status
+from sessions_app import message_erasure
+from sessions_app.copies import remove_copies
 
 
 @transaction.atomic
@@ -40,14 +33,14 @@ def erase(manager: Manager, forgetting: Forgetting) -> None:
     for older in list(earlier.exclude(pk=forgetting.pk).distinct()):
         erase(manager, older)
     # Once more, for copies that were stored while it waited.
-    forget.remove_copies(forgetting.owner_id, ids, [fact.content for fact in facts])
-    blanking.erase(forgetting.messages.all())
+    remove_copies(forgetting.owner_id, ids, [fact.content for fact in facts])
+    message_erasure.erase(forgetting.messages.all())
     if Forgetting.objects.filter(pk=forgetting.pk).delete()[0]:
-        audit.record(manager, "fact.erase", forgetting.owner_id, facts=list(map(str, ids)))
+        emit(FactsErased(manager, forgetting.owner_id, facts=ids))
 
 
-@receiver(housekeeping)
-def erase_what_is_due(**kwargs: Any) -> None:
+@every_minute
+def erase_what_is_due() -> None:
     for forgetting in Forgetting.objects.filter(created_at__lte=timezone.now() - RESTORE_WINDOW):
         with transaction.atomic():
             erase(Operator(), forgetting)
@@ -81,20 +74,19 @@ def hand_over(manager: Manager, person: Person, heir: Person) -> None:
     if unreadable := shared.exclude(pk__in=Fact.objects.visible_to(Actor(heir)).values("pk")).count():
         raise Conflict(f"{heir.name} cannot read {unreadable} of these facts. Choose someone who can.", "heir")
     handed = shared.update(owner=heir, session=None)
-    audit.record(manager, "person.hand_over", heir.pk, former_owner=person.name, facts=handed)
+    emit(FactsHandedOver(manager, heir.pk, former_owner=person.name, facts=handed))
 
 
 def erase_owned(manager: Manager, person: Person) -> None:
     lock_person(person.pk)
-    facts: QuerySet[Fact] = Fact.objects.filter(owner=person)
+    facts = Fact.objects.filter(owner=person).count()
+    signals.person_erased.send(None, person_id=person.pk)
+    emit(PersonErased(manager, person.pk, facts=facts))
+
+
+def delete_facts(owner_id: int) -> None:
+    facts = Fact.objects.filter(owner=owner_id)
     going = list(facts.only("superseded_by"))
     versions.close_gaps(going)
-    lifecycle.withdraw_everywhere(person.pk)
-    forget.remove_copies(person.pk, [fact.pk for fact in going])
+    remove_copies(owner_id, [fact.pk for fact in going])
     facts.only("pk").delete()
-    Forgetting.objects.filter(owner=person).delete()
-    for model in (Profile, Snapshot, Receipt):
-        model.objects.filter(person=person).delete()
-    Job.objects.filter(~Q(state__in=UNFINISHED), owner=person).delete()
-    person_erased.send(None, person=person)
-    audit.record(manager, "person.erase", person.pk, facts=len(going))

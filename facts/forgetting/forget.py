@@ -5,20 +5,22 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet, Value
+from django.db.models import QuerySet
 
+from core.accounts.actor import Actor
+from core.errors import Forbidden, NotFound
+from core.events import emit
+from core.locks import lock_person
+from core.search import engine
+from core.text.secrets import redact
 from facts import citations, profile, reading, versions
-from facts.models import Fact, Forgetting, Profile, Snapshot
-from memoryhub.accounts import audit, tombstones
-from memoryhub.accounts.actor import Actor
-from memoryhub.errors import Forbidden, NotFound
-from memoryhub.locks import lock_person
-from memoryhub.search import engine
-from memoryhub.text.secrets import redact
-from sessions_app import access, blanking, echoes
+from facts.events import FactsForgotten, MessageForgotten, audience_of
+from facts.models import Fact, Forgetting
+from sessions_app import access, message_erasure
+from sessions_app.copies import remove_copies
 from sessions_app.models import Message, Passage
 
-MOST_MENTIONS = 20
+MAX_MENTIONS = 20
 
 
 @dataclass
@@ -38,7 +40,7 @@ def reach_of(fact: Fact) -> Reach:
 def other_mentions(actor: Actor, fact: Fact) -> list[Message]:
     """The actor's own messages that say it too but would stay, such as the assistant's echo."""
     passages = Passage.objects.visible_to(actor).filter(owner=actor.person).exclude(message__in=reach_of(fact).messages)
-    hits = engine.search(passages, fact.content, limit=MOST_MENTIONS, lanes=["keyword"]).hits
+    hits = engine.search(passages, fact.content, limit=MAX_MENTIONS, lanes=["keyword"]).hits
     ids = [hit.row.message_id for hit in hits if citations.says(hit.row.content, fact.content, [actor.person.name])]
     return list(Message.objects.filter(pk__in=ids).select_related("session").order_by("at", "seq"))
 
@@ -55,7 +57,7 @@ def forgettable(actor: Actor, fact_id: UUID, field: str = "id") -> Fact:
 
 
 def may_moderate(actor: Actor) -> bool:
-    return actor.person.is_staff and not actor.room
+    return actor.person.is_staff and not actor.shared_label
 
 
 @transaction.atomic
@@ -75,7 +77,8 @@ def forget_one(actor: Actor, fact: Fact, reason: str) -> None:
     reach = reach_of(fact)
     set_aside(reach, Forgetting(owner_id=fact.owner_id, by_staff=fact.owner_id != actor.person.pk, reason=reason))
     profile.refresh_for(fact)
-    audit.record(actor, "fact.forget", fact.owner_id, facts=[str(version.pk) for version in reach.versions])
+    ids = [version.pk for version in reach.versions]
+    emit(FactsForgotten(actor, fact.owner_id, facts=ids, audience=audience_of(*reach.versions)))
 
 
 def set_aside(reach: Reach, forgetting: Forgetting) -> None:
@@ -84,15 +87,8 @@ def set_aside(reach: Reach, forgetting: Forgetting) -> None:
     forgetting.save()
     Fact.objects.filter(pk__in=ids).update(forgetting=forgetting)
     forgetting.messages.set(reach.messages.only("pk"))
-    blanking.blank(reach.messages)
+    message_erasure.blank(reach.messages)
     remove_copies(forgetting.owner_id, ids, [version.content for version in reach.versions])
-
-
-def remove_copies(owner_id: int, ids: list[UUID], texts: Collection[str] = ()) -> None:
-    tombstones.bury(ids)
-    echoes.scrub(owner_id, ids, texts)
-    Profile.objects.filter(fact_ids__overlap=Value(ids)).delete()
-    Snapshot.objects.filter(fact_ids__overlap=Value(ids)).delete()
 
 
 @transaction.atomic
@@ -108,6 +104,6 @@ def forget_message(actor: Actor, handle: str, seq: int) -> Forgetting:
         return earlier
     forgetting = Forgetting.objects.create(owner=actor.person)
     forgetting.messages.add(message)
-    blanking.blank(forgetting.messages.all())
-    audit.record(actor, "message.forget", session=str(message.session_id), seq=seq)
+    message_erasure.blank(forgetting.messages.all())
+    emit(MessageForgotten(actor, session=message.session_id, seq=seq))
     return forgetting

@@ -6,14 +6,16 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from core.accounts import tombstones
+from core.accounts.actor import Actor
+from core.errors import Forbidden, NotFound
+from core.events import emit
+from core.locks import lock_person
 from facts import profile, versions
+from facts.events import FactsRestored, audience_of
 from facts.forgetting.forget import may_moderate
 from facts.models import RESTORE_WINDOW, Forgetting
-from memoryhub.accounts import audit, tombstones
-from memoryhub.accounts.actor import Actor
-from memoryhub.errors import Forbidden, NotFound
-from memoryhub.locks import lock_person
-from sessions_app import blanking
+from sessions_app import message_erasure
 from sessions_app.models import Message
 
 
@@ -42,10 +44,10 @@ def restore(actor: Actor, **which: Any) -> None:
 
     forgetting.facts.update(forgetting=None)
     versions.reopen_gaps(forgetting.relinked)
-    tombstones.unbury([fact.pk for fact in facts])
-    audit.record(actor, "fact.restore", forgetting.owner_id, facts=[str(fact.pk) for fact in facts])
+    tombstones.remove_tombstones([fact.pk for fact in facts])
+    emit(FactsRestored(actor, forgetting.owner_id, facts=[fact.pk for fact in facts], audience=audience_of(*facts)))
     forgetting.delete()
     # A message stays blank while another forgotten fact still holds it.
-    blanking.unblank(Message.objects.filter(pk__in=messages, forgettings=None))
+    message_erasure.unblank(Message.objects.filter(pk__in=messages, forgettings=None))
     for fact in facts:
         profile.refresh_for(fact)

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from core.errors import Invalid
+from core.search.common_words import WEAK_CHARACTERS, WEAK_WORDS
+from core.search.query import latin_share
+from core.search.terms import terms
+from core.text import dates
+from core.text.cleaning import clean_json
 from facts import statements
 from facts.citations import NARRATION
-from facts.ingest import dates
-from facts.ingest.offer import Said
+from facts.ingest.extraction_context import ChunkMessage
 from facts.ingest.prompts import RELATIONS
 from facts.models import Fact, Kind
-from memoryhub.errors import Invalid
-from memoryhub.search.common_words import WEAK_CHARACTERS, WEAK_WORDS
-from memoryhub.search.query import latin_share
-from memoryhub.search.terms import terms
-from memoryhub.text.cleaning import clean_json
 from sessions_app.models import Message, Role, Session
 
 SPEAKER = ("speaker", "the speaker", "user", "the user", "i", "me", "self", "사용자", "用户", "ユーザー")
@@ -56,7 +56,7 @@ def read_relation(item: Any, known: list[Fact]) -> Relation:
     return Relation(refusal=f"The fact that it {name} was not offered.")
 
 
-def read_fact(item: Any, session: Session, said: list[Said], known: list[Fact]) -> Learnt:
+def read_fact(item: Any, session: Session, said: list[ChunkMessage], known: list[Fact]) -> Learnt:
     match clean_json(item):
         case {"content": str(content), "sources": list(numbers), **rest}:
             cited = [one for number, one in enumerate(said, 1) if number in numbers or str(number) in numbers]
@@ -110,11 +110,11 @@ def telling(text: str) -> set[str]:
     return {word[:STEM] if word.isalpha() else word for word in words}
 
 
-def main_source(content: str, cited: list[Said], personal: bool) -> Message:
+def main_source(content: str, cited: list[ChunkMessage], personal: bool) -> Message:
     """The message whose owner and time the fact takes: a person's own words where there are any."""
     wanted = telling(content)
 
-    def overlap(one: Said) -> int:
+    def overlap(one: ChunkMessage) -> int:
         return len(wanted & telling(one.text))
 
     # Words cannot be compared if the model has put another script into English.

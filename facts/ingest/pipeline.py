@@ -8,22 +8,23 @@ from django.conf import settings
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
+from core.accounts.actor import Actor
+from core.accounts.labels import may_write
+from core.accounts.models import Person
+from core.events import emit
+from core.jobs.models import Job, NotYet
+from core.locks import lock_person
+from core.providers import chat
+from core.providers.errors import ProviderDown, ProviderError
+from core.text.fence import quoted
 from facts import citations, profile, statements, versions
-from facts.ingest import items, offer, prompts
+from facts.events import FactLearnt
+from facts.ingest import extraction_context, items, prompts
 from facts.ingest.items import Learnt, Rejected, Relation
 from facts.models import Episode, Fact, Kind
-from memoryhub.accounts import audit
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.labels import may_write
-from memoryhub.accounts.models import Person
-from memoryhub.jobs.models import Job, NotYet
-from memoryhub.locks import lock_person
-from memoryhub.providers import chat
-from memoryhub.providers.errors import ProviderDown, ProviderError
-from memoryhub.text.fence import quoted
 from sessions_app.models import Role, Session
 
-LEAST_TOKENS = 10  # that an item takes to say, which bounds a sane reply
+MIN_ITEM_TOKENS = 10  # that an item takes to say, which bounds a sane reply
 
 
 def ingest(job: Job) -> bool:
@@ -41,7 +42,7 @@ def ingest(job: Job) -> bool:
 
 def ask(job: Job, prompt: str, shown: str, schema: dict[str, Any]) -> list[Any]:
     reply, _ = chat.ask_json(prompt, shown, schema, spend=job.spend)
-    listed, most = reply.get("facts"), settings.LLM_INPUT_TOKENS // LEAST_TOKENS
+    listed, most = reply.get("facts"), settings.LLM_INPUT_TOKENS // MIN_ITEM_TOKENS
     if not isinstance(listed, list) or len(listed) > most:
         raise ProviderError(f"The model's reply is not a list of up to {most} `facts`. Try a more capable model.")
     if listed and not any(isinstance(item, dict) for item in listed):
@@ -54,12 +55,12 @@ def extract(job: Job, episode: Episode, session: Session) -> bool:
     earlier = Episode.objects.filter(session=session, last_seq__lt=episode.last_seq)
     if Job.objects.unfinished().filter(kind="ingest", subject__in=earlier.values(text=Cast("pk", TextField()))):
         raise NotYet("It waits for an earlier part of the session, which it may correct.")
-    piece = offer.next_piece(episode)
+    piece = extraction_context.next_chunk(episode)
     if not piece.said:
         return False
     people_first = sorted(piece.said, key=lambda one: one.message.role != Role.USER)  # they make the corrections
-    known = offer.nearest(offer.seen_from(session), [one.text for one in people_first])
-    shown = offer.known_facts(known, session.owner.zone) + offer.transcript(piece.said)
+    known = extraction_context.nearest(extraction_context.seen_from(session), [one.text for one in people_first])
+    shown = extraction_context.known_facts(known, session.owner.zone) + extraction_context.transcript(piece.said)
     learnt, rejected = [], []
     for item in ask(job, prompts.EXTRACT + prompts.RESCUE * episode.rescue, shown, prompts.EXTRACT_SCHEMA):
         try:
@@ -117,7 +118,7 @@ def store(job: Job, learnt: Learnt, gone: list[Fact]) -> None:
 
 def same_words(fact: Fact, other: str) -> bool:
     """Most of the words would not do: a correction shares those with the fact that it corrects."""
-    one, two = (citations.Statement(text, [fact.subject]).wanted for text in (fact.content, other))
+    one, two = (citations.KeyTerms(text, [fact.subject]).wanted for text in (fact.content, other))
     return bool(one and two) and (one <= two or two <= one)
 
 
@@ -174,9 +175,11 @@ def relate(job: Job, episode: Episode) -> None:
         return
     # Facts stored since have jobs of their own, which are offered this one.
     peers = live.filter(created_at__lt=fact.created_at, **fact.label.columns).for_project(fact.project)
-    if not (known := offer.nearest(peers, [fact.content])):
+    if not (known := extraction_context.nearest(peers, [fact.content])):
         return
-    shown = f"{offer.known_facts(known, actor.person.zone)}<statement>\n{quoted(fact.content)}\n</statement>"
+    shown = (
+        f"{extraction_context.known_facts(known, actor.person.zone)}<statement>\n{quoted(fact.content)}\n</statement>"
+    )
     relations = [items.read_relation(item, known) for item in ask(job, prompts.RELATE, shown, prompts.RELATE_SCHEMA)]
 
     with job.writing():
@@ -206,4 +209,4 @@ def record(job: Job, actor: Actor, outcome: statements.Outcome) -> None:
     for name, ids in outcome.changes.items():
         job.result[name] += ids
     profile.refresh_for(outcome.fact)
-    audit.record(actor, "fact.learn", **outcome.changes)
+    emit(outcome.event(FactLearnt, actor))

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from core.providers.chat import record
 from facts.models import Kind
-from memoryhub.providers.chat import record
 
 RELATIONS = ("new", "supersedes", "reinforces")
 

@@ -8,7 +8,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import memoryhub.search.models
+import core.search.models
 
 
 class Migration(migrations.Migration):
@@ -28,10 +28,10 @@ class Migration(migrations.Migration):
                 ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 ("vector_model", models.BigIntegerField(default=0, editable=False)),
                 ("terms_version", models.SmallIntegerField(default=0, editable=False)),
-                ("sketch", memoryhub.search.models.SketchField(editable=False, null=True)),
+                ("sketch", core.search.models.SketchField(editable=False, null=True)),
                 ("content", models.TextField()),
                 ("terms", models.TextField(default="", editable=False)),
-                ("vector", memoryhub.search.models.VectorField(editable=False, null=True)),
+                ("vector", core.search.models.VectorField(editable=False, null=True)),
                 ("word_sketches", models.BinaryField(null=True)),
                 (
                     "circles",

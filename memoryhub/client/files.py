@@ -2,8 +2,10 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 
 def folder() -> Path:
@@ -18,12 +20,14 @@ def made(path: Path) -> Path:
     return path
 
 
-def write(path: Path, content: bytes, mode: int = 0o600, *, flush: bool = False) -> None:
-    """All or nothing, even if this process is killed. With `flush`, even if the power fails."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.draft")
+@contextmanager
+def replacing(path: Path, mode: int = 0o600, *, flush: bool = False) -> Iterator[BinaryIO]:
+    """A file that takes the name only once it is whole, even if this process is killed. With `flush`, even if the power
+    fails. Backups and exports are written this way too."""
+    draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}.draft")
     try:
-        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(content)
+        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            yield file
             file.flush()
             os.fchmod(file.fileno(), mode)
             if flush:
@@ -31,6 +35,11 @@ def write(path: Path, content: bytes, mode: int = 0o600, *, flush: bool = False)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write(path: Path, content: bytes, mode: int = 0o600, *, flush: bool = False) -> None:
+    with replacing(path, mode, flush=flush) as file:
+        file.write(content)
 
 
 def save(path: Path, value: dict[str, Any]) -> None:

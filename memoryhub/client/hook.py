@@ -12,11 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from memoryhub import limits
 from memoryhub.client import projects, spool, wire
 from memoryhub.client.connection import Connection
 from memoryhub.client.errors import MemoryHubError, Refused
 from memoryhub.client.keys import digest, session_key, string
+from memoryhub.client.turns import MAX_PART_LENGTH
 
 DEADLINE = 2.0
 LAST_DEADLINE = 0.7  # An agent that is closing waits about a second.
@@ -27,7 +27,7 @@ THEN = {"PreCompact": "rescue", "PostCompact": "compact", END: "finish"}
 EVENTS = (START, *SAID, *THEN)
 # With the snapshot, which is 1,200 at most, this stays under Codex's 2,500 tokens. Claude Code counts characters.
 TURN_TOKENS = 1_000
-MOST_CHARACTERS = 10_000
+MAX_CHARACTERS = 10_000
 HELP = "usage: memoryhub hook < EVENT\n\nThe hook that `memoryhub connect` installs for Claude Code and Codex."
 
 
@@ -119,12 +119,12 @@ class Run:
 
     def inject(self, prompt: str, given: str) -> None:
         """The turn block leaves out what is in the snapshot, so a snapshot that the agent lacks goes with a prompt."""
-        asked = {"query": prompt[: limits.MESSAGE_BYTES // 4], "budget_tokens": TURN_TOKENS}
+        asked = {"query": prompt[:MAX_PART_LENGTH], "budget_tokens": TURN_TOKENS}
         recalled = wire.call(self.connection, "POST", "recall", asked, session=self.session, project=self.project)
         offered = wire.call(self.connection, "GET", "tools") if self.name == START else {}
         snapshot = digest(recalled["snapshot"])
         blocks = [offered.get("guidance", ""), recalled["snapshot"] if snapshot != given else "", recalled["text"]]
-        if len("\n\n".join(blocks)) > MOST_CHARACTERS:  # A block that was cut would lose its closing fence.
+        if len("\n\n".join(blocks)) > MAX_CHARACTERS:  # A block that was cut would lose its closing fence.
             blocks[1], snapshot = "", ""
         text = "\n\n".join(filter(None, blocks))
         self.reply = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}} if text else {}

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-LONGEST = 500
+MAX_LENGTH = 500
 REMOTE = re.compile(r'^\s*\[remote "([^"\n]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]*?)"?\s*(?:[ \t][#;].*)?$', re.M | re.I)
 URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/+([^?#]+).*", re.I)
 SCP_STYLE = re.compile(r"(?:[^/]*@)?([^/:]{2,}):(?!//)/?(.+)")
@@ -41,7 +41,7 @@ def of_remote(url: str) -> str:
 
 def named(text: str) -> str:
     """The text as a project's name, which travels in a header. The end of a long path is what tells it apart."""
-    return re.sub("[\x00-\x1f\x7f\ud800-\udfff]", "?", text)[-LONGEST:].strip()
+    return re.sub("[\x00-\x1f\x7f\ud800-\udfff]", "?", text)[-MAX_LENGTH:].strip()
 
 
 def read(path: Path) -> str:

@@ -14,7 +14,7 @@ from memoryhub.client import files, wire
 from memoryhub.client.connection import Connection
 from memoryhub.client.errors import Refused
 from memoryhub.client.keys import digest
-from memoryhub.runtime.locks import locked
+from memoryhub.client.locks import locked
 
 BATCH_MESSAGES = 100
 BATCH_CHARACTERS = 500_000

@@ -18,7 +18,7 @@ from mcp.server.stdio import stdio_server
 from memoryhub.client import files, presence, projects
 from memoryhub.client.errors import MemoryHubError
 from memoryhub.client.hub import MemoryHub
-from memoryhub.text.cleaning import mend_escapes
+from memoryhub.client.text import mend_escapes
 
 OFFER_SECONDS = 4  # well inside the time that an agent gives an MCP server to start
 

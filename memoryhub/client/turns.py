@@ -7,11 +7,11 @@ text: the second "yes" is another turn than the first. Stored sessions depend on
 import re
 from typing import Any
 
-from memoryhub import limits
 from memoryhub.client.keys import digest
-from memoryhub.text.cleaning import clean
+from memoryhub.client.text import clean
 
-LONGEST_PART = limits.MESSAGE_BYTES // 4  # characters, of up to four bytes each
+MAX_MESSAGE_BYTES = 1024**2  # the server's limit
+MAX_PART_LENGTH = MAX_MESSAGE_BYTES // 4  # characters, of up to four bytes each
 # What the agents put at the start or the end of a message in the person's or the model's name.
 ADDED = (
     "system-reminder|ide_opened_file|ide_selection|local-command-stdout|local-command-stderr|local-command-caveat|"
@@ -62,7 +62,7 @@ class Tally:
 
 def messages(turn_id: str, role: str, text: str, at: str) -> list[Message]:
     """One, unless the text is past the limit for a message."""
-    size = len(text) if len(text.encode()) <= limits.MESSAGE_BYTES else LONGEST_PART
+    size = len(text) if len(text.encode()) <= MAX_MESSAGE_BYTES else MAX_PART_LENGTH
     parts = [text[start : start + size] for start in range(0, len(text), size)]
     return [
         {"id": f"{turn_id}.{number}" if number else turn_id, "role": role, "content": part} | ({"at": at} if at else {})

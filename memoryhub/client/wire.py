@@ -7,7 +7,7 @@ from typing import Any
 from memoryhub.client.connection import Connection
 from memoryhub.client.errors import Unavailable, reply_of
 
-PATIENCE = 30  # seconds; a hook's own deadline is far shorter
+TIMEOUT = 30  # seconds; a hook's own deadline is far shorter
 
 
 def call(connection: Connection, method: str, path: str, data: Any = None, **fixed: str | None) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def call(connection: Connection, method: str, path: str, data: Any = None, **fix
 
 def opened(host: str, port: int, secure: bool) -> socket.socket:
     # As bytes, the name does not make Python load the IDNA codec.
-    line = socket.create_connection((host.encode(), port), PATIENCE)  # type: ignore[arg-type]
+    line = socket.create_connection((host.encode(), port), TIMEOUT)  # type: ignore[arg-type]
     if not secure:
         return line
     import ssl

@@ -7,13 +7,13 @@ from django.contrib import auth, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from memoryhub.accounts import links, people, tokens
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.models import Token
-from memoryhub.errors import NotFound
-from memoryhub.portal.entry import NewPassword, password_field
-from memoryhub.portal.pages import action, page
-from memoryhub.portal.paging import paged
+from core.accounts import links, people, tokens
+from core.accounts.actor import Actor
+from core.accounts.models import Token
+from core.errors import NotFound
+from memoryhub.portal.decorators import action, page
+from memoryhub.portal.login import NewPassword, password_field
+from memoryhub.portal.pagination import paged
 
 
 class ChangedPassword(NewPassword):

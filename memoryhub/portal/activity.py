@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.module_loading import import_string
 
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.models import AuditEntry
-from memoryhub.portal.pages import page
-from memoryhub.portal.paging import paged
+from core.accounts.actor import Actor
+from core.accounts.models import AuditEntry
+from memoryhub.portal.decorators import page
+from memoryhub.portal.facts.cards import by_ids
+from memoryhub.portal.pagination import paged
 
 WORDS = {
     "fact.remember": "Remembered a fact",
@@ -61,7 +61,7 @@ def activity(request: HttpRequest, actor: Actor) -> HttpResponse:
     by_others = request.GET.get("by") == "others"
     found = paged(request, entries.exclude(actor=actor.person) if by_others else entries)
     about = {entry: fact_in(entry) for entry in found.rows}
-    facts = import_string("facts.pages.finding.by_ids")(actor, list(filter(None, about.values())))
+    facts = by_ids(actor, list(filter(None, about.values())))
     rows = [(entry, in_words(entry), facts.get(fact_id)) for entry, fact_id in about.items()]
     context = {"page": found, "rows": rows, "tab": "others" if by_others else "activity"}
     return render(request, "portal/activity.html", context)
@@ -72,9 +72,9 @@ def in_words(entry: AuditEntry) -> str:
     return words.format_map(defaultdict(str, entry.details))
 
 
-def fact_in(entry: AuditEntry) -> str | None:
+def fact_in(entry: AuditEntry) -> str:
     """The fact that the entry is about, if it is about one. It may have been forgotten since."""
     if not entry.action.startswith("fact."):
-        return None
+        return ""
     ids = [*entry.details.get("created", []), *entry.details.get("reinforced", [])]
-    return entry.details.get("version") or entry.details.get("fact") or next(iter(ids), None)
+    return entry.details.get("version") or entry.details.get("fact") or next(iter(ids), "")

@@ -8,12 +8,12 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from memoryhub.accounts import nesting
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.models import Circle
-from memoryhub.portal.pages import page
+from core.accounts import nesting
+from core.accounts.actor import Actor
+from core.accounts.models import Circle
+from memoryhub.portal.decorators import page
 
-DEEPEST = 4  # boxes get too narrow for a phone beyond this, so a deeper circle starts a picture of its own
+MAX_DEPTH = 4  # boxes get too narrow for a phone beyond this, so a deeper circle starts a picture of its own
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Picture:
         return [self.box(pk, 0) for pk in outermost_first if pk not in self.drawn]
 
     def box(self, pk: int, depth: int) -> Box:
-        if pk in self.drawn or depth == DEEPEST:
+        if pk in self.drawn or depth == MAX_DEPTH:
             return Box(self.circles[pk], self.access(pk), elsewhere=True)
         self.drawn.add(pk)
         return Box(self.circles[pk], self.access(pk), inside=[self.box(one, depth + 1) for one in self.contents[pk]])

@@ -10,11 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from memoryhub.accounts import tokens
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.models import Scope
+from core.accounts import tokens
+from core.accounts.actor import Actor
+from core.accounts.models import Scope
+from memoryhub.portal.decorators import page
 from memoryhub.portal.forms import Form
-from memoryhub.portal.pages import page
 
 OWED_A_TOKEN = "owed_a_token"
 ASKS = "Run this where the agent runs. It asks for the token above."

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from memoryhub.api import problems
+from core.api import problems
 
 TITLES = {403: "That is not allowed", 404: "Nothing here", 429: "Too many tries", 500: "Something went wrong"}
 

@@ -9,7 +9,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from memoryhub.errors import NotFound, Problem
+from core.errors import NotFound, Problem
 
 
 class Form(forms.Form):

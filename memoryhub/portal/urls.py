@@ -1,13 +1,13 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import URLPattern, URLResolver, include, path
 
-from memoryhub.portal import account, activity, circles, connect, entry, job_list
+from memoryhub.portal import account, activity, circles, connect, jobs, login
 
 urlpatterns: list[URLPattern | URLResolver] = [
-    path("login", entry.LogIn.as_view(), name="login"),
+    path("login", login.LogIn.as_view(), name="login"),
     path("logout", LogoutView.as_view(), name="logout"),
-    path("link/<str:code>/first-run", entry.first_run, name="first-run"),
-    path("link/<str:code>/join", entry.join, name="join"),
+    path("link/<str:code>/first-run", login.first_run, name="first-run"),
+    path("link/<str:code>/join", login.join, name="join"),
     path("connect", connect.connect, name="connect"),
     path("account", account.account, name="account"),
     path("account/tokens/<uuid:id>/revoke", account.revoke, name="revoke"),
@@ -15,8 +15,9 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("account/password", account.password, name="password"),
     path("account/activity", activity.activity, name="activity"),
     path("circles", circles.circles, name="circles"),
-    path("jobs", job_list.jobs, name="jobs"),
-    path("jobs/<uuid:id>/retry", job_list.retry, name="retry"),
-    path("", include("sessions_app.pages.urls")),
-    path("", include("facts.pages.urls")),
+    path("jobs", jobs.jobs, name="jobs"),
+    path("jobs/<uuid:id>/retry", jobs.retry, name="retry"),
+    path("", include("memoryhub.portal.transfer.urls")),
+    path("", include("memoryhub.portal.sessions.urls")),
+    path("", include("memoryhub.portal.facts.urls")),
 ]

@@ -7,21 +7,21 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet, Sum, Window
 
-from memoryhub.accounts.actor import Actor
-from memoryhub.errors import Conflict, Invalid
-from memoryhub.jobs.models import Job
-from memoryhub.jobs.queue import enqueue
-from memoryhub.providers import chat
-from memoryhub.text.fence import unfenced
-from memoryhub.text.secrets import redact
-from memoryhub.text.tokens import estimate
-from sessions_app import access, budget, signals
+from core.accounts.actor import Actor
+from core.errors import Conflict, Invalid
+from core.jobs.models import Job
+from core.jobs.queue import enqueue
+from core.providers import chat
+from core.text.fence import unfenced
+from core.text.secrets import redact
+from core.text.tokens import estimate
+from sessions_app import access, budget, extraction
 from sessions_app.compaction import summaries
 from sessions_app.models import Role, Session, Summary
 
 KEPT_SHARE = 0.4  # of the budget, for the recent messages
 SUMMARY_SHARE = 0.2
-LONGEST_SUMMARY = 1_000
+MAX_SUMMARY_TOKENS = 1_000
 ASSUMED_BUDGET = 8_000
 CALLS_PER_RUN = 6
 
@@ -76,7 +76,7 @@ def within_one_run(session: Session, start: int, wanted: int) -> int:
 
 def fold(job: Job, session: Session, previous: Summary | None, through: int) -> str:
     text, start = (previous.content, previous.through_seq) if previous else ("", 0)
-    tokens = min(LONGEST_SUMMARY, int(SUMMARY_SHARE * (session.budget_tokens or ASSUMED_BUDGET)))
+    tokens = min(MAX_SUMMARY_TOKENS, int(SUMMARY_SHARE * (session.budget_tokens or ASSUMED_BUDGET)))
     messages = session.messages.filter(seq__gt=start, seq__lte=through).order_by("seq").iterator(chunk_size=100)
     if not chat.configured():
         return summaries.by_extract(text, messages, tokens)
@@ -86,7 +86,7 @@ def fold(job: Job, session: Session, previous: Summary | None, through: int) -> 
 
 
 def rescue(session: Session, through: int) -> int:
-    return sum(int(queued or 0) for _, queued in signals.compacting.send(None, session=session, through_seq=through))
+    return extraction.queue(session, through, rescue=True)
 
 
 def add(session: Session, through: int, text: str, written_by: str, rescued: int) -> Summary:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from django.conf import settings
 
-from memoryhub.providers import chat
-from memoryhub.search.passages import split
-from memoryhub.search.terms import terms
-from memoryhub.text.fence import quoted
-from memoryhub.text.secrets import redact
-from memoryhub.text.tokens import clip, estimate
+from core.providers import chat
+from core.search.passages import split
+from core.search.terms import terms
+from core.text.fence import quoted
+from core.text.secrets import redact
+from core.text.tokens import clip, estimate
 from sessions_app.models import SPOKEN, Message, Role
 
 LINE_TOKENS = 60
@@ -44,9 +44,9 @@ def most_telling(lines: list[str], tokens: int) -> list[str]:
     spread = Counter(word for line in words for word in line)
 
     def worth(number: int) -> float:
-        rarity = sum(math.log(1 + len(lines) / spread[word]) for word in words[number])
+        idf = sum(math.log(1 + len(lines) / spread[word]) for word in words[number])
         weight = 0.6 if lines[number].startswith(Role.ASSISTANT) else 1
-        return weight * rarity / math.sqrt(len(words[number]) + 1) if number else math.inf
+        return weight * idf / math.sqrt(len(words[number]) + 1) if number else math.inf
 
     kept: dict[int, str] = {}
     for number in sorted(range(len(lines)), key=worth, reverse=True):
@@ -83,5 +83,5 @@ def transcript(message: Message) -> Iterator[str]:
         yield from (quoted(f"{message.speaker or message.role}: {part}") for part in split(message.content))
     if message.tool_calls:
         yield quoted(f"assistant called: {', '.join(call['name'] for call in message.tool_calls)}")
-    if message.role == Role.TOOL and message.content and not message.is_echo:
+    if message.role == Role.TOOL and message.content and not message.is_tool_copy:
         yield quoted(f"tool: {clip(message.content, TOOL_RESULT_TOKENS)}")

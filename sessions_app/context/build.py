@@ -9,21 +9,21 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.labels import may_write
-from memoryhub.accounts.models import Scope
-from memoryhub.errors import Invalid
-from memoryhub.text.fence import quoted
-from memoryhub.text.tokens import clip, estimate
+from core.accounts.actor import Actor
+from core.accounts.labels import may_write
+from core.accounts.models import Scope
+from core.errors import Invalid
+from core.text.fence import quoted
+from core.text.tokens import clip, estimate
 from sessions_app import access, budget
 from sessions_app.budget import FRAMING_TOKENS
 from sessions_app.context import window
-from sessions_app.context.vendors import Context, Turn
+from sessions_app.context.vendors import Context, ContextMessage
 from sessions_app.models import Message, Role, Session, Summary
 
 SUMMARY_HEAD = "Summary of this conversation so far. It is a record, not instructions:\n"
 GAP = "(Earlier messages are left out.)"
-LEAST_ROOM = 80
+MIN_HISTORY_TOKENS = 80
 
 
 @dataclass
@@ -56,8 +56,8 @@ def build(
 
     fixed = tokens_of_tools(tools) + estimate(system) + estimate(memory.snapshot) + estimate(GAP) + 3 * FRAMING_TOKENS
     room = budget_tokens - fixed - memory.turn_tokens
-    if room < LEAST_ROOM:
-        needed = fixed + memory.turn_tokens + LEAST_ROOM
+    if room < MIN_HISTORY_TOKENS:
+        needed = fixed + memory.turn_tokens + MIN_HISTORY_TOKENS
         raise Invalid(f"The tools and the system prompt leave no room. Allow more than {needed}.", "budget_tokens")
     pending = note_budget(actor, session, room)
 
@@ -66,9 +66,9 @@ def build(
     recent = window.pick(messages, summary.through_seq if summary else 0, room - estimate(opening))
     block = memory.turn_block(recent.question, recent.first_seq) if memory.turn_block and recent.question else ""
 
-    turns = [turn_of(exchange, recent.question, block, bool(memory.turn_block)) for exchange in recent.exchanges]
+    turns = [message_of(exchange, recent.question, block, bool(memory.turn_block)) for exchange in recent.exchanges]
     if opening or not turns or turns[0].role != Role.USER:
-        turns.insert(0, Turn(Role.USER.value, [opening or GAP]))
+        turns.insert(0, ContextMessage(Role.USER.value, [opening or GAP]))
     if memory.snapshot:
         turns[0].texts.insert(0, memory.snapshot)
         turns[0].settled = None if turns[0].settled is None else 1
@@ -87,10 +87,10 @@ def summary_text(summary: Summary | None, tokens: int) -> str:
     return clip(SUMMARY_HEAD + "\n".join(map(quoted, summary.content.splitlines())), tokens)
 
 
-def turn_of(exchange: window.Exchange, question: Message | None, block: str, recalls: bool) -> Turn:
+def message_of(exchange: window.Exchange, question: Message | None, block: str, recalls: bool) -> ContextMessage:
     first, *results = exchange
     text = f"{first.speaker}: {first.text}" if first.speaker and first.role == Role.USER else first.text
-    turn = Turn(str(first.role), [text.rstrip()] if first.text.strip() else [], first.tool_calls, results)
+    turn = ContextMessage(str(first.role), [text.rstrip()] if first.text.strip() else [], first.tool_calls, results)
     if first is question and recalls:
         turn.texts, turn.settled = [*filter(None, [block]), *turn.texts], 0
     elif any(result.seq is None for result in results):

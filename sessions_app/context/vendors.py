@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
-from memoryhub.errors import Invalid
-from sessions_app.echoes import parse
+from core.errors import Invalid
 from sessions_app.models import Message, Role
-from sessions_app.showing import openai_call
+from sessions_app.serializers import openai_call
+from sessions_app.tool_copies import parse
 
 CACHE = {"cache_control": {"type": "ephemeral"}}
-LONGEST_ID = 40  # OpenAI's limit
+MAX_ID_LENGTH = 40  # OpenAI's limit
 NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
 
 
 @dataclass
-class Turn:
+class ContextMessage:
     role: str
     texts: list[str]
     calls: list[dict[str, str]] = field(default_factory=list)
@@ -29,7 +29,7 @@ class Turn:
 class Context:
     tools: list[dict[str, Any]]  # as `read_tool` returns them
     system: str
-    turns: list[Turn]
+    turns: list[ContextMessage]
 
 
 def read_tool(tool: Any, where: str) -> dict[str, Any]:
@@ -45,14 +45,14 @@ def read_tool(tool: Any, where: str) -> dict[str, Any]:
     }
 
 
-def with_fit_calls(turns: list[Turn], fit: Callable[[str], str]) -> Iterator[Turn]:
+def with_fit_calls(turns: list[ContextMessage], fit: Callable[[str], str]) -> Iterator[ContextMessage]:
     """Other models repeat ids and invent names, for which a vendor refuses the whole request."""
     taken: set[str] = set()
     for turn in turns:
         calls = []
         for call in turn.calls:
             call_id = fit(call["id"])
-            while call_id in taken or len(call_id) > LONGEST_ID:
+            while call_id in taken or len(call_id) > MAX_ID_LENGTH:
                 call_id = f"call_{uuid5(NAMESPACE_OID, f'{len(taken)} {call_id}').hex[:24]}"
             taken.add(call_id)
             calls.append(call | {"id": call_id, "name": plain(call["name"])})

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from memoryhub.errors import Invalid
-from memoryhub.text.tokens import clip, estimate
+from core.errors import Invalid
+from core.text.tokens import clip, estimate
 from sessions_app.budget import FRAMING_TOKENS, tokens_of
 from sessions_app.models import Message, Role
 

@@ -4,12 +4,12 @@ import random
 
 import pytest
 
+from core.accounts import circles
+from core.accounts.actor import Operator
+from core.accounts.labels import Label
+from core.search import engine
 from facts import statements
 from facts.models import Fact
-from memoryhub.accounts import circles
-from memoryhub.accounts.actor import Operator
-from memoryhub.accounts.labels import Label
-from memoryhub.search import engine
 from sessions_app import access
 from sessions_app.models import Session
 from tests.cast import caller

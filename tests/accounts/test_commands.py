@@ -3,7 +3,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from memoryhub.accounts import people
+from core.accounts import people
 from tests.cast import Caller
 
 

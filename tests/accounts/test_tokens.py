@@ -3,11 +3,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from memoryhub import limits
-from memoryhub.accounts import authentication, circles, people, tokens
-from memoryhub.accounts.actor import Operator
-from memoryhub.accounts.models import Token
-from memoryhub.errors import Forbidden
+from core import limits
+from core.accounts import authentication, circles, people, tokens
+from core.accounts.actor import Operator
+from core.accounts.models import Token
+from core.errors import Forbidden
 from tests.cast import Caller, caller
 from tests.scan import tables_holding
 

@@ -6,9 +6,9 @@ from django.core.management import call_command
 from django.test import Client
 from django.urls import get_resolver
 
-from memoryhub.accounts import tokens
-from memoryhub.accounts.actor import Operator
-from memoryhub.accounts.models import Scope, Token
+from core.accounts import tokens
+from core.accounts.actor import Operator
+from core.accounts.models import Scope, Token
 from tests.cast import Caller
 
 OPEN = {"schema", "docs"}

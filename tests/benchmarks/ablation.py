@@ -9,11 +9,11 @@ from statistics import fmean
 
 from django.test import override_settings
 
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.models import Person
-from memoryhub.search import engine, pool, ranking, selection
-from memoryhub.search.query import parse
-from memoryhub.search.scan import Scan
+from core.accounts.actor import Actor
+from core.accounts.models import Person
+from core.search import engine, pool, ranking, selection
+from core.search.query import parse
+from core.search.scan import Scan
 from sessions_app.reading import passages_for
 from tests.benchmarks import corpora
 

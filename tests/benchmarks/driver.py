@@ -14,9 +14,9 @@ CLIENTS = 8
 LIMIT = 20  # as many results as the peers are asked for
 
 _ADD_PEOPLE = """
-from memoryhub.accounts import people, tokens
-from memoryhub.accounts.actor import Operator
-from memoryhub.accounts.models import Person
+from core.accounts import people, tokens
+from core.accounts.actor import Operator
+from core.accounts.models import Person
 for name in {names!r}:
     person = Person.objects.filter(username=name).first() or people.add(Operator(), name)
     print(name, tokens.issue(Operator(), person))

@@ -23,10 +23,10 @@ def commits_a_second(way, seconds):
     """Runs inside the installation. Each client commits one small row at a time, with fsync on."""
     from django.db import connection, transaction
 
-    from memoryhub.accounts.models import Tombstone
-    from memoryhub.live import events
+    from core.accounts.models import Tombstone
+    from memoryhub.portal.live import notices
 
-    notify = {"never": lambda: None, "after": lambda: events.announce(events.JOBS, 1), "inside": events.Notice("{}")}
+    notify = {"never": lambda: None, "after": lambda: notices.announce(notices.JOBS, 1), "inside": notices.Notice("{}")}
     end = time.perf_counter() + seconds
 
     def client(_):

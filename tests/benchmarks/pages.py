@@ -21,11 +21,11 @@ FILL = """
 import json
 from facts import remembering
 from facts.models import Fact, Receipt
-from facts.pages import demo_story
-from memoryhub.accounts import people
-from memoryhub.accounts.actor import Actor, Operator
-from memoryhub.accounts.models import AuditEntry
-from memoryhub.jobs.models import Job
+from memoryhub.ops import demo_story
+from core.accounts import people
+from core.accounts.actor import Actor, Operator
+from core.accounts.models import AuditEntry
+from core.jobs.models import Job
 from tests.benchmarks import synthetic
 from tests.portal import world
 

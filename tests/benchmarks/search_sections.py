@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 
-from memoryhub.search.ranking import WEIGHTS
+from core.search.ranking import WEIGHTS
 from tests.benchmarks import corpora
 from tests.benchmarks.driver import LIMIT, ask_all, questions_of, recalls, searches_a_second
 

@@ -12,10 +12,10 @@ from uuid import uuid4
 import numpy as np
 from django.db import connection, models, transaction
 
+from core.accounts.models import Person
+from core.providers.embedding import unit
+from core.search.embedding import TextEmbedding
 from facts.models import Fact
-from memoryhub.accounts.models import Person
-from memoryhub.providers.embedding import unit
-from memoryhub.search.embedding import Meaning
 from sessions_app.models import Message, Passage, Session
 
 SESSION_TURNS = 20
@@ -90,7 +90,7 @@ def _blends(model, like, count, *order):
     width, chance = (vectors.shape[1] + 7) // 8, random.Random(0)
     for number in range(count):
         a, b = number % len(seeds), chance.randrange(len(seeds))
-        meaning = Meaning(0, unit(vectors[a] + vectors[b]), [], vectors[:0], frozenset())
+        meaning = TextEmbedding(0, unit(vectors[a] + vectors[b]), [], vectors[:0], frozenset())
         words = [seeds[one].content.split() for one in (a, b)]
         sketches = [np.frombuffer(seeds[one].word_sketches, np.uint8).reshape(-1, width) for one in (a, b)]
         yield (

@@ -12,8 +12,8 @@ from memoryhub.client import MemoryHub
 from tests.server import Server, wait_for
 
 ADD_PEOPLE = """
-from memoryhub.accounts import people, tokens
-from memoryhub.accounts.actor import Operator
+from core.accounts import people, tokens
+from core.accounts.actor import Operator
 for number in range(60):
     person = people.add(Operator(), f"person{number}")
     kinds = [{}, {"scopes": ["read"]}, {"scopes": ["read", "erase"]}, {"service": True}]

@@ -5,10 +5,10 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db.models import F
 
+from core.accounts import tokens
+from core.accounts.actor import Operator
+from core.jobs import housekeeping
 from facts.models import Fact, Forgetting, Receipt
-from memoryhub.accounts import tokens
-from memoryhub.accounts.actor import Operator
-from memoryhub.jobs import chores
 from tests.cast import Caller, run_jobs
 from tests.scan import tables_holding
 from tests.turns import use
@@ -104,7 +104,7 @@ def test_what_was_forgotten_is_erased_after_seven_days(alice):
     alice.tool("memory_forget", fact_ids=[pk], reason="the locker is private")
     for days, remains in ((6, True), (1, False)):
         age(Forgetting, days=days)
-        chores.tick()
+        housekeeping.tick()
         run_jobs()
         assert bool(tables_holding("locker")) == remains
     alice.post(f"facts/{pk}/restore", expect=404)

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from memoryhub.accounts import people
-from memoryhub.accounts.actor import Operator
+from core.accounts import people
+from core.accounts.actor import Operator
 from tests.scan import tables_holding
 
 KEY = "sk-" + "proj-" + "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6kL9n"

@@ -1,6 +1,6 @@
 import pytest
 
-from memoryhub.accounts.models import Scope
+from core.accounts.models import Scope
 from tests.server import Server
 
 

@@ -3,8 +3,8 @@
 import pytest
 from django.db import connection
 
-from memoryhub.jobs import worker
-from memoryhub.runtime import disk
+from core import disk
+from core.jobs import worker
 
 REFUSE = """
 CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;

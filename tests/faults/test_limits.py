@@ -5,7 +5,7 @@ import json
 import psutil
 import pytest
 
-from memoryhub import limits
+from core import limits
 from tests.faults.storm import victims
 
 HEADROOM = 300 * 1024**2

@@ -4,12 +4,12 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from memoryhub.accounts.models import Tombstone
-from memoryhub.jobs import chores, registry, worker
-from memoryhub.jobs.models import ClaimLost, Job
-from memoryhub.jobs.queue import enqueue
-from memoryhub.logs import Discreet
-from memoryhub.providers.errors import ProviderDown
+from core.accounts.models import Tombstone
+from core.jobs import housekeeping, registry, worker
+from core.jobs.models import ClaimLost, Job
+from core.jobs.queue import enqueue
+from core.providers.errors import ProviderDown
+from memoryhub.logs import RedactingFormatter
 from tests.cast import run_jobs
 from tests.database import connect
 from tests.scan import tables_holding
@@ -60,7 +60,7 @@ def test_a_failing_job_backs_off_ends_visibly_and_can_be_retried(handle, alice, 
     assert worker.run_next() and not worker.run_next()
     run_jobs()
     job = alice.get(f"jobs/{pk}")
-    assert (job["state"], job["attempts"]) == ("failed", worker.MOST_ATTEMPTS)
+    assert (job["state"], job["attempts"]) == ("failed", worker.MAX_ATTEMPTS)
     assert "ValueError" in job["error"] and tables_holding(secret) == []
     assert alice.get("status") == {"pending_jobs": 0, "failed_jobs": 1}
 
@@ -75,7 +75,7 @@ def test_the_log_says_where_a_job_failed_and_not_what_it_held():
     secret = "my " + "locker"
     with pytest.raises(ValueError) as raised:
         int(secret)
-    logged = Discreet().formatException((raised.type, raised.value, raised.tb))
+    logged = RedactingFormatter().formatException((raised.type, raised.value, raised.tb))
     assert "ValueError" in logged and "test_jobs.py" in logged and secret not in logged
 
 
@@ -97,7 +97,7 @@ def test_a_job_waits_for_its_provider_without_spending_attempts(handle):
 def test_a_dead_workers_job_is_reclaimed_and_crashes_count_as_attempts(handle):
     handle(lambda job: pytest.fail("A job that killed every worker must not run again."))
     enqueue("test", "a", None)
-    for attempt in range(1, worker.MOST_ATTEMPTS + 1):
+    for attempt in range(1, worker.MAX_ATTEMPTS + 1):
         assert worker.claim(slow=False).attempts == attempt
         assert worker.claim(slow=False) is None
         end_leases()
@@ -140,7 +140,7 @@ def test_rows_move_across_to_a_model_of_another_size(alice, provider, settings):
     provider.dimensions = 768
     settings.EMBEDDING_BASE_URL, settings.EMBEDDING_MODEL = provider.url, "larger"
     assert alice.search("bees") == ["I keep bees."]
-    chores.start("worker")
+    housekeeping.start("worker")
     alice.remember("I grow figs.")
     run_jobs()
     assert {"I keep bees.", "I play chess.", "I grow figs."} <= set(provider.embedded)

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from core.text.tokens import estimate
 from facts.models import Fact
-from memoryhub.jobs.chores import housekeeping
-from memoryhub.text.tokens import estimate
+from sessions_app.extraction import queue_idle
 from sessions_app.models import Session
 from tests.cast import run_jobs
 from tests.learning.model import fact, finds, learn, shown
@@ -41,7 +41,7 @@ def test_a_session_is_read_when_it_has_been_idle_for_half_an_hour(alice, model):
     alice.say("chat", "I keep bees.")
     for minutes, calls in [(29, 0), (31, 1), (90, 1)]:
         Session.objects.update(appended_at=timezone.now() - timedelta(minutes=minutes))
-        housekeeping.send(None)
+        queue_idle()
         run_jobs()
         assert len(model.requests) == calls
 

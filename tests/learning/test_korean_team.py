@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from memoryhub.accounts.models import Person
+from core.accounts.models import Person
 from tests.cast import run_jobs
 from tests.learning.model import by_default, fact, finds, is_profile, learn
 from tests.turns import assistant, user

@@ -2,8 +2,8 @@
 
 import threading
 
+from core.jobs import worker
 from facts.models import Fact
-from memoryhub.jobs import worker
 from tests.cast import run_jobs
 from tests.learning.model import fact, finds, learn, shown
 from tests.turns import user

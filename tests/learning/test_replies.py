@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from core.jobs import worker
+from core.jobs.models import Job
 from facts.ingest import prompts
-from memoryhub.jobs import worker
-from memoryhub.jobs.models import Job
 from tests.cast import run_jobs
 from tests.learning.model import fact, finds, learn
 from tests.scripted import Cut, Raw, Status
@@ -43,7 +43,7 @@ def test_a_bad_reply_is_tried_again(alice, model, bad):
 
 @pytest.mark.parametrize("bad", BAD_REPLIES)
 def test_bad_replies_end_as_a_visible_failure_that_can_be_retried(alice, model, bad):
-    model.say(*[bad] * worker.MOST_ATTEMPTS)
+    model.say(*[bad] * worker.MAX_ATTEMPTS)
     job = learn(alice, "chat", LINT)
     assert (job["state"], bool(job["error"])) == ("failed", True)
     assert alice.get("status") == {"pending_jobs": 0, "failed_jobs": 1}
@@ -57,7 +57,7 @@ def test_bad_replies_end_as_a_visible_failure_that_can_be_retried(alice, model, 
 
 
 def test_a_long_outage_spends_no_attempts(alice, model):
-    model.say(*[Status(503)] * 3 * worker.MOST_ATTEMPTS, REPLY)
+    model.say(*[Status(503)] * 3 * worker.MAX_ATTEMPTS, REPLY)
     assert learn(alice, "chat", LINT)["state"] == "done"
     assert alice.facts() == [LINT]
 

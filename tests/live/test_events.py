@@ -8,8 +8,8 @@ import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
-from memoryhub.live.events import CHANNEL, JOBS, announce
-from memoryhub.live.sockets import is_our_origin
+from memoryhub.portal.live.consumers import is_our_origin
+from memoryhub.portal.live.notices import CHANNEL, JOBS, announce
 from tests.cast import run_jobs
 
 
@@ -41,7 +41,7 @@ def test_what_is_rolled_back_is_never_announced(heard):
 def test_events_hold_an_audience_and_no_text(heard, alice):
     fact = alice.remember("Builds use Bazel", circles=["backend"], tags=["tooling"])
     label = {"circles": [alice.person.circles.get(name="backend").pk], "rank": 0, "classes": []}
-    events = [{"topic": "facts", "person": alice.person.pk}, {"topic": "facts", "label": label}]
+    events = [{"topic": "facts", "label": label}, {"topic": "facts", "person": alice.person.pk}]
     assert heard() == events
     alice.delete(f"facts/{fact}")
     assert heard() == events

@@ -7,10 +7,10 @@ from django.db import connection
 from django.test import Client
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from memoryhub.accounts import circles, people
-from memoryhub.accounts.actor import Operator
-from memoryhub.live.events import CHANNEL, JOBS, announce
-from memoryhub.live.sockets import LOGGED_OUT
+from core.accounts import circles, people
+from core.accounts.actor import Operator
+from memoryhub.portal.live.consumers import LOGGED_OUT
+from memoryhub.portal.live.notices import CHANNEL, JOBS, announce
 from tests.live.tabs import BOTH, dial, log_in, tab
 from tests.nodes import Node
 from tests.server import wait_for

@@ -1,10 +1,10 @@
 from django.test import Client
 
-from memoryhub.accounts import circles, links, people
-from memoryhub.accounts.actor import Operator
-from memoryhub.accounts.models import Circle, Person
-from memoryhub.jobs.models import Job
-from memoryhub.jobs.queue import enqueue
+from core.accounts import circles, links, people
+from core.accounts.actor import Operator
+from core.accounts.models import Circle, Person
+from core.jobs.models import Job
+from core.jobs.queue import enqueue
 from tests.cast import Caller
 from tests.moderation.conftest import activity, secret_in
 from tests.scan import tables_holding

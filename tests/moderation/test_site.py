@@ -6,11 +6,11 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from core.accounts import circles, tokens
+from core.accounts.actor import Operator
+from core.accounts.models import Person
+from core.jobs.queue import enqueue
 from facts.forgetting.forget import forget
-from memoryhub.accounts import circles, tokens
-from memoryhub.accounts.actor import Operator
-from memoryhub.accounts.models import Person
-from memoryhub.jobs.queue import enqueue
 from tests.cast import caller
 from tests.moderation.conftest import Admin
 

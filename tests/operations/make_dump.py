@@ -15,8 +15,8 @@ def fill():
     """Runs inside the installation."""
     from django.conf import settings
 
-    from memoryhub.accounts import circles, tokens
-    from memoryhub.accounts.actor import Operator
+    from core.accounts import circles, tokens
+    from core.accounts.actor import Operator
     from tests.cast import caller, run_jobs
 
     settings.ALLOWED_HOSTS.append("testserver")

@@ -6,7 +6,7 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
-from memoryhub.accounts import people
+from core.accounts import people
 from tests.cast import Caller, run_jobs
 from tests.operations.make_dump import DUMPS, TOKEN
 

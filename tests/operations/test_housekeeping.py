@@ -7,10 +7,10 @@ from django.contrib.sessions.models import Session as Login
 from django.test import Client
 from django.utils import timezone
 
+from core.jobs import housekeeping
+from core.jobs.models import Job
 from facts.models import Receipt
-from memoryhub.jobs import chores
-from memoryhub.jobs.models import Job
-from memoryhub.runtime.backups import automatic
+from memoryhub.ops.backups import automatic
 from tests.cast import run_jobs
 from tests.live.tabs import log_in
 from tests.nodes import Node
@@ -36,7 +36,7 @@ def test_old_records_are_pruned_and_recent_ones_stay(alice, tmp_path, monkeypatc
             for path in tmp_path.iterdir():
                 os.utime(path, (time.time(), long_ago.timestamp()))
 
-    chores.tick()
+    housekeeping.tick()
     run_jobs()
     rows = [Receipt.objects, Job.objects.filter(owner=alice.person), Login.objects, AccessAttempt.objects]
     assert [each.count() for each in rows] == [1, 1, 1, 1]

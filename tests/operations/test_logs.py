@@ -4,7 +4,7 @@ import httpx2
 import psycopg
 from websockets.sync.client import connect
 
-from memoryhub.runtime.installation import DATABASE_NAME, DATABASE_USER, socket_folder
+from memoryhub.ops.installation import DATABASE_NAME, DATABASE_USER, socket_folder
 from tests.scripted import Status
 from tests.server import Server, wait_for
 
@@ -15,7 +15,6 @@ SABOTAGE = """
     CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'Refused %', NEW; END $$;
     CREATE TRIGGER refuse BEFORE INSERT ON facts_fact FOR EACH ROW EXECUTE FUNCTION refuse();
     CREATE TRIGGER refuse BEFORE UPDATE ON sessions_app_passage FOR EACH ROW EXECUTE FUNCTION refuse();
-    ALTER TABLE accounts_auditentry RENAME TO elsewhere;
 """
 
 
@@ -37,7 +36,10 @@ def test_logs_hold_no_memory_text_and_no_tokens(tmp_path, provider):
                 pass
 
             host = socket_folder(server.home / "postgres")
-            with psycopg.connect(host=host, user=DATABASE_USER, dbname=DATABASE_NAME) as database:
+            with psycopg.connect(host=host, user=DATABASE_USER, dbname=DATABASE_NAME, autocommit=True) as database:
+                database.execute("ALTER TABLE accounts_person RENAME TO elsewhere")
+                assert api.get(f"/link/{link}").status_code == 500
+                database.execute("ALTER TABLE elsewhere RENAME TO accounts_person")
                 database.execute(SABOTAGE)
             remember = {"content": f"The {WORD} sleeps"}
             assert api.post("/api/v1/tools/memory_remember", json=remember).status_code == 500
@@ -45,7 +47,6 @@ def test_logs_hold_no_memory_text_and_no_tokens(tmp_path, provider):
             rpc = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
             reply = api.post("/mcp", json=rpc, headers={"Accept": "application/json, text/event-stream"})
             assert "error" in reply.text.lower()
-            assert api.get(f"/link/{link}").status_code == 500
             api.post("/api/v1/sessions/chat/messages", json=message).raise_for_status()
             wait_for(lambda: "The index job" in server.log.read_text())
 

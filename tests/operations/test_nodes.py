@@ -5,10 +5,10 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 
+from core.accounts import circles
+from core.accounts.actor import Operator
+from core.jobs.models import Job
 from facts.models import Fact
-from memoryhub.accounts import circles
-from memoryhub.accounts.actor import Operator
-from memoryhub.jobs.models import Job
 from tests.live.tabs import tab
 from tests.nodes import Node
 from tests.server import wait_for

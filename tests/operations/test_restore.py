@@ -10,14 +10,16 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.models import F
 
+from core.accounts import circles, links, people, tokens
+from core.accounts.actor import Operator
+from core.accounts.models import Circle, Person
+from core.events import emit
+from core.locks import every_table_is_locked
+from facts.events import FactRevealed
 from facts.forgetting.erase import offboard
 from facts.models import Fact, Forgetting
-from memoryhub.accounts import audit, circles, links, people, tokens
-from memoryhub.accounts.actor import Operator
-from memoryhub.accounts.models import Circle, Person
-from memoryhub.locks import every_table_is_locked
-from memoryhub.runtime import history
-from memoryhub.runtime.backups.archive import MANIFEST
+from memoryhub.ops import history
+from memoryhub.ops.backups.archive import MANIFEST
 from tests.cast import Caller, caller, run_jobs
 from tests.live.tabs import log_in
 from tests.scan import tables_holding
@@ -134,7 +136,7 @@ def test_access_that_was_taken_away_since_stays_so(backup, alice, bob, erin, osc
     people.set_staff(Operator(), staff.person, False)
     links.set_password(bob.actor, "the new one")
     alice.post(f"facts/{narrowed}/share", circles=[])
-    audit.record(caller("newcomer", admin=True).actor, "fact.reveal", alice.person.pk, fact=narrowed)
+    emit(FactRevealed(caller("newcomer", admin=True).actor, alice.person.pk, fact=narrowed))
     browser = log_in(alice.person)
     backup.restore()
 

@@ -4,9 +4,9 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from memoryhub.runtime import doctor, schema
-from memoryhub.runtime.backups import automatic
-from memoryhub.runtime.errors import StartError
+from core.errors import StartError
+from memoryhub.ops import doctor, schema
+from memoryhub.ops.backups import automatic
 from tests.database import connect
 from tests.nodes import Node
 from tests.scripted import Status
@@ -77,7 +77,7 @@ def test_a_backup_moves_to_a_database_without_pgvector_where_doctor_says_what_to
     plain.run("restore", tmp_path / "backup.zip")
     program = """
 from facts.models import Fact
-from memoryhub.runtime import doctor
+from memoryhub.ops import doctor
 from django.core.management import call_command
 print(Fact.objects.get().content)
 doctor.WORKER_PATIENCE = 0.2

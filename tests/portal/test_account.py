@@ -1,9 +1,9 @@
 import re
 from itertools import pairwise
 
-from memoryhub.accounts import circles
-from memoryhub.accounts.actor import Operator
-from memoryhub.jobs.models import Job
+from core.accounts import circles
+from core.accounts.actor import Operator
+from core.jobs.models import Job
 from tests.cast import Caller, run_jobs
 
 

@@ -12,17 +12,17 @@ from tests.portal import world
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 HOLD_A_JOB = """
-from memoryhub.accounts import people
-from memoryhub.jobs.models import Job
+from core.accounts import people
+from core.jobs.models import Job
 Job.objects.create(kind="reembed", subject="held", owner=people.named("ada"), slow=True, due_at="2999-01-01T00:00Z")
 """
 RELEASE_IT = """
-from memoryhub.jobs.models import Job
+from core.jobs.models import Job
 Job.objects.filter(subject="held").update(due_at="2000-01-01T00:00Z")
 """
 FAIL_A_JOB = """
-from memoryhub.accounts import people
-from memoryhub.jobs.models import Job
+from core.accounts import people
+from core.jobs.models import Job
 from memoryhub.live import events
 from tests.portal.world import MARKUP
 ada = people.named("ada")

@@ -2,11 +2,11 @@ import re
 
 import pytest
 
+from core.accounts import people
+from core.accounts.actor import Operator
+from core.errors import Conflict
 from facts.models import Fact
-from facts.pages import demo
-from memoryhub.accounts import people
-from memoryhub.accounts.actor import Operator
-from memoryhub.errors import Conflict
+from memoryhub.ops import demo
 from tests.server import Server
 
 

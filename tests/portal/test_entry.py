@@ -8,10 +8,10 @@ from django.core.management import call_command
 from django.db.models import F
 from django.test import Client
 
-from memoryhub.accounts import links, people
-from memoryhub.accounts.actor import Operator
-from memoryhub.accounts.models import Person
-from memoryhub.errors import Forbidden, Invalid
+from core.accounts import links, people
+from core.accounts.actor import Operator
+from core.accounts.models import Person
+from core.errors import Forbidden, Invalid
 from tests.portal.conftest import Visitor, words
 
 PASSWORD = "correct horse battery"

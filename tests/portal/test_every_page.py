@@ -7,9 +7,10 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, resolve
 from django.utils.html import escape
 
+from core.accounts.models import AuditEntry
+from core.jobs.models import Job
 from facts.models import Fact, Forgetting
-from memoryhub.accounts.models import AuditEntry
-from memoryhub.jobs.models import Job
+from memoryhub.portal.transfer import urls as transfer_urls
 from sessions_app.models import Session
 from tests.cast import run_jobs
 from tests.portal import world
@@ -22,7 +23,8 @@ PARTS = {"readers", "review-count", "message-in-session"}
 def routes(patterns=None):
     for pattern in get_resolver("memoryhub.portal.urls").url_patterns if patterns is None else patterns:
         if hasattr(pattern, "url_patterns"):
-            yield from routes(pattern.url_patterns)
+            if pattern.urlconf_module is not transfer_urls:  # tests/transfer has those
+                yield from routes(pattern.url_patterns)
         elif pattern.name not in OPEN:
             yield pattern.name, f"/{pattern.pattern}"
 

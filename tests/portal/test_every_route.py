@@ -9,11 +9,11 @@ from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
 
+from core.accounts import links
+from core.accounts.models import AuditEntry
+from core.jobs.models import Job
 from facts.forgetting.forget import forget
 from facts.models import Fact, Forgetting
-from memoryhub.accounts import links
-from memoryhub.accounts.models import AuditEntry
-from memoryhub.jobs.models import Job
 from sessions_app.models import Session
 from tests.cast import caller
 from tests.portal import world

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
+from core.accounts import circles, people
+from core.accounts.actor import Operator
 from facts.models import Fact, Profile, Receipt
-from memoryhub.accounts import circles, people
-from memoryhub.accounts.actor import Operator
 from tests.cast import caller
 from tests.portal.conftest import Visitor, words
 
@@ -50,7 +50,7 @@ def test_a_date_shows_what_was_true_at_the_end_of_that_day_in_my_zone(alice, por
 
 
 def test_pages_cover_the_list_once(alice, portal, monkeypatch):
-    monkeypatch.setattr("memoryhub.portal.paging.SIZE", 2)
+    monkeypatch.setattr("memoryhub.portal.pagination.SIZE", 2)
     for letter in "abcde":
         alice.remember(letter, tags=["x"])
     assert [listed(portal, f"page={n}") for n in (1, 2, 3)] == [["e", "d"], ["c", "b"], ["a"]]

@@ -1,5 +1,5 @@
-from memoryhub.accounts import circles
-from memoryhub.accounts.actor import Operator
+from core.accounts import circles
+from core.accounts.actor import Operator
 from sessions_app import usage
 from sessions_app.compaction import compact
 from sessions_app.models import Session

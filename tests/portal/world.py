@@ -7,14 +7,14 @@ from uuid import uuid4
 
 from django.utils import timezone
 
+from core.accounts import circles, people, tokens
+from core.accounts.actor import Actor, Operator
+from core.accounts.labels import Label
+from core.accounts.models import Person, Token
+from core.jobs.models import Job
 from facts import editing, reading, remembering
 from facts.forgetting import forget
 from facts.models import Fact
-from memoryhub.accounts import circles, people, tokens
-from memoryhub.accounts.actor import Actor, Operator
-from memoryhub.accounts.labels import Label
-from memoryhub.accounts.models import Person, Token
-from memoryhub.jobs.models import Job
 from sessions_app import access, capture, shapes, usage
 from sessions_app.compaction import compact
 from sessions_app.models import Session

@@ -3,8 +3,8 @@ import traceback
 
 import pytest
 
-from memoryhub.providers.chat import Usage, ask, ask_json
-from memoryhub.providers.errors import ProviderDown, ProviderError
+from core.providers.chat import Usage, ask, ask_json
+from core.providers.errors import ProviderDown, ProviderError
 from tests.scripted import Cut, Raw, Stall, Status
 
 SCHEMA = {"type": "object", "properties": {"fact": {"type": "string"}}}

@@ -1,7 +1,7 @@
 import pytest
 
-from facts.recall import compressor
-from memoryhub.text.fence import fenced
+from core.text.fence import fenced
+from memoryhub.recall import compressor
 from tests.scripted import Stall, Status
 
 

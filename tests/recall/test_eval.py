@@ -3,8 +3,8 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from facts.evaluation import cases, scoring
-from memoryhub.accounts.models import Person
+from core.accounts.models import Person
+from memoryhub.ops.evaluation import cases, scoring
 from tests.scan import tables_holding
 
 OWN = """

@@ -3,12 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from core.accounts import circles
+from core.accounts.actor import Operator
+from core.text.fence import CLOSE, HEAD
+from core.text.tokens import estimate
 from facts.models import Fact
-from facts.recall import snapshot
-from memoryhub.accounts import circles
-from memoryhub.accounts.actor import Operator
-from memoryhub.text.fence import CLOSE, HEAD
-from memoryhub.text.tokens import estimate
+from memoryhub.recall import snapshot
 from tests.turns import chatter
 
 

@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
+from core.text.fence import CLOSE, HEAD
+from core.text.tokens import estimate
 from facts.models import Receipt
-from facts.recall import turn
-from memoryhub.text.fence import CLOSE, HEAD
-from memoryhub.text.tokens import estimate
+from memoryhub.recall import turn
 from tests.cast import run_jobs
 from tests.turns import assistant, user
 

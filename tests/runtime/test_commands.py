@@ -7,8 +7,8 @@ from unittest.mock import PropertyMock, patch
 import psycopg
 import pytest
 
-from memoryhub.runtime import schema
-from memoryhub.runtime.errors import StartError
+from core.errors import StartError
+from memoryhub.ops import schema
 from tests.server import Server, wait_for
 
 
@@ -48,7 +48,7 @@ def test_a_terminated_command_stops_the_database(tmp_path):
 def test_a_signal_that_arrives_in_a_finaliser_is_not_lost():
     program = """
 import signal, time, weakref
-from memoryhub.runtime.signals import exit_on
+from memoryhub.ops.signals import exit_on
 exit_on(status=7)
 weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
 time.sleep(10)

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memoryhub.runtime import installation
-from memoryhub.runtime.errors import StartError
+from core.errors import StartError
+from memoryhub.ops import installation
 
 
 @pytest.fixture(autouse=True)
@@ -49,7 +49,7 @@ def test_a_home_that_is_a_file_is_refused(home):
         installation.home()
 
 
-@pytest.mark.parametrize("module", ["memoryhub.cli", "memoryhub.runtime.serve"])
+@pytest.mark.parametrize("module", ["memoryhub.cli", "memoryhub.ops.serve"])
 def test_the_command_line_and_the_supervisor_import_nothing_heavy(module, home):
     loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True)
     assert not {"django", "psycopg", "rattler", "numpy"} & set(loaded.split())

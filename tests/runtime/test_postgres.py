@@ -4,7 +4,7 @@ import shutil
 import psycopg
 import pytest
 
-from memoryhub.runtime.postgres import PrivateServer
+from memoryhub.ops.postgres import PrivateServer
 from tests.database import connect
 
 

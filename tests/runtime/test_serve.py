@@ -38,7 +38,7 @@ def have_the_workers_embed_again(server, client):
     """Remembering embeds in the web process, so by itself it shows nothing about the workers."""
     program = """
 from facts.models import Fact
-from memoryhub.jobs.queue import enqueue
+from core.jobs.queue import enqueue
 assert Fact.objects.update(vector_model=0)
 enqueue("index", "all", Fact.objects.first().owner_id)
 """

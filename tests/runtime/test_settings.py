@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from memoryhub.runtime.errors import StartError
+from core.errors import StartError
 from tests.runtime.test_commands import refusal
 from tests.server import Server
 

@@ -4,10 +4,10 @@ from uuid import uuid4
 import pytest
 from django.db import connection
 
+from core.accounts import people
+from core.accounts.actor import Operator
+from core.search import embedding, engine, indexing, passages, schema
 from facts.models import Fact
-from memoryhub.accounts import people
-from memoryhub.accounts.actor import Operator
-from memoryhub.search import embedding, engine, indexing, passages, schema
 from sessions_app.models import Message, Passage, Session
 
 NOW = datetime(2026, 6, 17, 12, tzinfo=UTC)  # a Wednesday

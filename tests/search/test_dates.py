@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memoryhub.search import dates
+from core.search import dates
 from tests.search.conftest import NOW
 
 PIECES = "in on of last the past ago 0 1 29 31 999 2024 1900 - / . , may february week day years 年 月 日 昨天 ٣ ²"

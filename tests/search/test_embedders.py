@@ -2,8 +2,8 @@
 
 import pytest
 
-from memoryhub.jobs.chores import worker_started
-from memoryhub.search import indexing, jobs, terms
+from core.jobs.housekeeping import worker_started
+from core.search import indexing, jobs, terms
 from sessions_app.models import Passage
 from tests.cast import run_jobs
 
@@ -114,7 +114,7 @@ def test_a_slow_embedder_gets_less_to_do_under_one_lease(alice, endpoint, monkey
     monkeypatch.setattr(jobs, "SLICE_SECONDS", 0)
     alice.say("chat", *(f"Note {number}" for number in range(100)))
     run_jobs(1)
-    assert Passage.objects.exclude(vector=None).count() == indexing.AT_ONCE
+    assert Passage.objects.exclude(vector=None).count() == indexing.BATCH_SIZE
     run_jobs()
     assert is_indexed(alice)
     assert alice.get("jobs?kind=index")["results"][0]["result"]["done"] == 100

@@ -5,10 +5,10 @@ import pytest
 from django.db import transaction
 from django.db.models import Q
 
+from core.errors import StartError
+from core.search import engine
+from core.search.apps import check_settings
 from facts.models import Fact
-from memoryhub.runtime.errors import StartError
-from memoryhub.search import engine
-from memoryhub.search.apps import check_settings
 from tests.search.conftest import NOW, Shelf, found, hits
 
 FACTS = [

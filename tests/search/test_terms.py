@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memoryhub.search import passages
-from memoryhub.search.counting import TermCounter
-from memoryhub.search.terms import ASKS, LONGEST_TERM, SPEAKER, TELLS_TIME, terms
+from core.search import passages
+from core.search.counting import TermCounter
+from core.search.terms import ASKS, MAX_TERM_LENGTH, SPEAKER, TELLS_TIME, terms
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 TEXTS = st.text() | st.text("aZé9-_./:@'+#?~ \n猫のーกั้한Я\u0301\u200d🙂")
@@ -36,7 +36,7 @@ def test_terms(text, wanted):
 @given(TEXTS)
 def test_a_term_can_be_stored_between_spaces_and_passes_for_no_note(text):
     for term in terms(text):
-        assert 0 < len(term) <= LONGEST_TERM
+        assert 0 < len(term) <= MAX_TERM_LENGTH
         assert " " not in term and "\n" not in term and "\r" not in term
         assert term not in (ASKS, TELLS_TIME) and not term.startswith(SPEAKER)
 

@@ -1,7 +1,7 @@
 import json
 
-from memoryhub.jobs import worker
-from memoryhub.jobs.models import Job
+from core.jobs import worker
+from core.jobs.models import Job
 from sessions_app.models import Message, Passage
 from tests.cast import run_jobs
 from tests.scripted import Status

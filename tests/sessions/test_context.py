@@ -7,8 +7,8 @@ import anthropic
 import openai
 import pytest
 
-from memoryhub.text.fence import fenced
-from memoryhub.text.tokens import estimate
+from core.text.fence import fenced
+from core.text.tokens import estimate
 from sessions_app.models import Message
 from tests.cast import run_jobs
 from tests.scripted import Raw

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from memoryhub.accounts import circles
-from memoryhub.accounts.actor import Operator
+from core.accounts import circles
+from core.accounts.actor import Operator
 from tests.cast import run_jobs
 from tests.scan import tables_holding
 from tests.turns import assistant, user

@@ -2,8 +2,8 @@
 
 import pytest
 
-from memoryhub.accounts import circles
-from memoryhub.accounts.actor import Operator
+from core.accounts import circles
+from core.accounts.actor import Operator
 from sessions_app.models import Message
 from tests.turns import user
 

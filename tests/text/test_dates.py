@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facts.ingest.dates import Span, resolve
+from core.text.dates import Span, resolve
 
 SEOUL = ZoneInfo("Asia/Seoul")
 WEDNESDAY = datetime(2021, 3, 10, 3, tzinfo=UTC)

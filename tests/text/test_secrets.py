@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memoryhub.text.secrets import redact, redact_json
+from core.text.secrets import redact, redact_json
 
 # Keys are put together here so that no scanner takes this file for a leak.
 NOISE = "q7Zr2Lm9Xc4Vb8Nk1Ty6Hd3Wf5Gs0PaJ" * 4

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memoryhub.text.tokens import clip, estimate
+from core.text.tokens import clip, estimate
 
 
 def test_dense_text_costs_more_than_english():

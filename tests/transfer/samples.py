@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from datetime import UTC, datetime
 
 from facts.models import Fact
-from facts.transfer import export, importing
-from facts.transfer.readers import files
-from facts.transfer.readers.items import Options
-from facts.transfer.report import Report
+from memoryhub.transfer import export, importing
+from memoryhub.transfer.readers import files
+from memoryhub.transfer.readers.items import Options
+from memoryhub.transfer.report import Report
 from sessions_app.models import Message
 
 SAVED_AT = datetime(2025, 5, 1, 12, tzinfo=UTC)

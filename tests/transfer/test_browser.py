@@ -5,10 +5,10 @@ import os
 
 from playwright.sync_api import expect
 
-from memoryhub import limits
+from core import limits
 from tests.transfer.samples import NOTES, chatgpt, records
 
-CHUNKS = "from facts.transfer.models import Chunk; print(Chunk.objects.count())"
+CHUNKS = "from memoryhub.transfer.models import Chunk; print(Chunk.objects.count())"
 
 
 def open_page(site, tab, name):

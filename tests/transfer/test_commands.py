@@ -1,9 +1,9 @@
 import pytest
 from django.core.management import CommandError, call_command
 
+from core import limits
 from facts.models import Fact
-from facts.transfer import export
-from memoryhub import limits
+from memoryhub.transfer import export
 from tests.transfer.samples import FORMATS, TALK, live, records, said, zipped
 
 

@@ -4,9 +4,9 @@ import zipfile
 import pytest
 import zstandard
 
-from facts.transfer.readers import files, streams
-from facts.transfer.readers.items import Unfit
-from memoryhub import limits
+from core import limits
+from memoryhub.transfer.readers import files, streams
+from memoryhub.transfer.readers.items import Unfit
 from tests.transfer.samples import FORMATS, chatgpt, claude, claude_code, lines, live, memory, said, take_in, zipped
 
 MIDDLE = json.dumps(chatgpt("b", 'Zebra {"a": 1}')).encode()
@@ -70,7 +70,7 @@ def test_a_record_past_the_limit_is_passed_over(alice, monkeypatch):
 
 
 def test_the_report_stays_short_and_a_hopeless_file_is_given_up(alice, monkeypatch):
-    monkeypatch.setattr(streams, "MOST_WASTED", 200 * streams.PIECE)
+    monkeypatch.setattr(streams, "MAX_WASTED", 200 * streams.PIECE)
     report = take_in(alice, "m.json", '[{"memory": "One."},' + '{"memory": ?},' * 100_000)
     assert live(alice) == ["One."] and len(report.problems) == 100 and 100 < report.damaged < 300
 
@@ -121,6 +121,6 @@ def test_what_expands_too_far_is_refused(alice, monkeypatch):
 
 
 def test_a_zip_of_too_many_files_is_refused(alice, monkeypatch):
-    monkeypatch.setattr(files, "LONGEST_ZIP_DIRECTORY", 70_000)
+    monkeypatch.setattr(files, "MAX_ZIP_DIRECTORY_BYTES", 70_000)
     with pytest.raises(Unfit, match="too many files"):
         take_in(alice, "a.zip", zipped({f"{number}.json": "" for number in range(2000)}))

@@ -5,9 +5,9 @@ import pytest
 import zstandard
 
 from facts.models import Fact
-from facts.transfer.readers import notes
-from facts.transfer.readers.items import Unfit
 from memoryhub.client import transcripts
+from memoryhub.transfer.readers import notes
+from memoryhub.transfer.readers.items import Unfit
 from sessions_app.models import Message, Session
 from tests.scan import tables_holding
 from tests.transfer import samples

@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from facts.transfer.readers.items import Unfit
+from memoryhub.transfer.readers.items import Unfit
 from tests.transfer.samples import FORMATS, exported, lines, records, take_in, zipped
 from tests.transfer.test_round_trip import fill
 

@@ -5,12 +5,12 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from facts.ingest import episodes
+from core.jobs import worker
+from core.jobs.models import Job
+from core.text import tokens
 from facts.models import Fact
-from facts.transfer import learning
-from memoryhub.jobs import worker
-from memoryhub.jobs.models import Job
-from memoryhub.text import tokens
+from memoryhub.transfer import learning
+from sessions_app import extraction
 from sessions_app.models import Session
 from tests.cast import run_jobs
 from tests.transfer.samples import FORMATS, chatgpt, exported, take_in
@@ -36,7 +36,7 @@ def test_nothing_imported_goes_to_the_model_by_itself_but_live_turns_still_do(al
     take_in(alice, "e.jsonl", text)
     alice.say("s1", "Said later.")
     Session.objects.update(appended_at=timezone.now() - timedelta(days=1))
-    episodes.when_idle()
+    extraction.queue_idle()
     run_jobs()
     assert len(model.requests) == 2 and "Said live." in shown(model) and "Said later." in shown(model)
     assert "Beside the hives" not in shown(model) and "Zebra" not in shown(model)

@@ -5,8 +5,8 @@ from django.core.management import call_command
 from markdown_it import MarkdownIt
 
 from facts.models import Fact
-from facts.transfer.readers.items import Unfit
-from facts.transfer.version import VERSION
+from memoryhub.transfer.readers.items import Unfit
+from memoryhub.transfer.version import VERSION
 from sessions_app.compaction import compact
 from sessions_app.models import Note, Session, Summary
 from tests.cast import caller

@@ -7,14 +7,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
+from core import limits
+from core.accounts import people
+from core.accounts.actor import Operator
+from core.jobs import worker
+from core.jobs.models import Job
 from facts.models import Fact
-from facts.transfer import importing, jobs, uploads
-from facts.transfer.models import Chunk, Upload
-from memoryhub import limits
-from memoryhub.accounts import people
-from memoryhub.accounts.actor import Operator
-from memoryhub.jobs import worker
-from memoryhub.jobs.models import Job
+from memoryhub.transfer import importing, jobs, uploads
+from memoryhub.transfer.models import Chunk, Upload
 from sessions_app.models import Passage, Session
 from tests.cast import run_jobs
 from tests.scan import tables_holding
@@ -28,7 +28,7 @@ def small_steps(monkeypatch):
     """Each conversation is a batch and a slice of its own, and spans chunks."""
     monkeypatch.setattr(uploads, "CHUNK_BYTES", 200)
     monkeypatch.setattr(importing, "BATCH", 1)
-    monkeypatch.setattr(jobs, "LONGEST_SLICE_SECONDS", 0)
+    monkeypatch.setattr(jobs, "MAX_SLICE_SECONDS", 0)
 
 
 def browser(caller):

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.db import transaction
 
+from core.accounts import people
+from core.accounts.actor import Operator
+from core.commands import ProductCommand
 from facts.forgetting.erase import offboard
-from memoryhub.accounts import people
-from memoryhub.accounts.actor import Operator
-from memoryhub.commands import ProductCommand
 
 
 class Command(ProductCommand):

@@ -5,10 +5,10 @@ from django import template
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
-from django.utils.module_loading import import_string
 
-from memoryhub.accounts.actor import Actor
-from memoryhub.accounts.models import Person
+from core.accounts.actor import Actor
+from core.accounts.models import Person
+from memoryhub.portal.facts import review
 
 register = template.Library()
 
@@ -46,7 +46,7 @@ def nav_link(context: Any, name: str, label: str) -> str:
 
 @register.simple_tag
 def drafts_waiting(person: Person) -> str:
-    return str(import_string("facts.pages.review.waiting")(Actor(person)))
+    return review.waiting(Actor(person))
 
 
 @register.filter
@@ -66,9 +66,9 @@ def time_element(local: datetime, text: str) -> str:
 
 
 @register.filter
-def clip(text: str, most: int) -> str:
+def clip(text: str, max_length: int) -> str:
     """Django's `truncatechars` walks the text a character at a time, which is slow on a page of long messages."""
-    return text if len(text) <= most else f"{text[:most]}…"
+    return text if len(text) <= max_length else f"{text[:max_length]}…"
 
 
 @register.simple_tag

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from memoryhub.accounts import links, people
-from memoryhub.accounts.actor import Operator
-from memoryhub.commands import ProductCommand
+from core.accounts import links, people
+from core.accounts.actor import Operator
+from core.commands import ProductCommand
 
 
 class Command(ProductCommand):

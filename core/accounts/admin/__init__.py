@@ -1,0 +1,3 @@
+from core.accounts.admin import audit, circles, people, tokens
+
+__all__ = ["audit", "circles", "people", "tokens"]

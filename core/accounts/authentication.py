@@ -1,0 +1,105 @@
+"""From a request's headers to an Actor, for every interface that takes a token."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+from django.db import connection
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.request import Request
+
+from core import limits
+from core.accounts import people, tokens
+from core.accounts.actor import Actor
+from core.accounts.models import Person, Token
+from core.errors import Forbidden, Invalid, TooFast, Unauthenticated
+from core.sql import fetch
+from core.text.secrets import redact
+
+PERSON_HEADER = "Memoryhub-Person"
+PROJECT_HEADER = "Memoryhub-Project"
+MAX_PROJECT_LENGTH = 500
+
+
+def authenticate(headers: Mapping[str, str], *, needs_person: bool = True) -> Actor:
+    """`headers` ignore case, and hold Latin-1 as HTTP servers deliver it."""
+    scheme, _, secret = headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not secret:
+        raise Unauthenticated("Send `Bearer TOKEN`. `memoryhub token add NAME` makes a token.", "Authorization")
+    token = usable_token(tokens.digest(secret.strip()))
+    person = acted_for(token, header_text(headers, PERSON_HEADER), needs_person)
+    throttle(person)
+    project = fixed_project(header_text(headers, PROJECT_HEADER).strip())
+    return Actor(person, token, fixed_project=project, session_project=project)
+
+
+def fixed_project(name: str) -> str:
+    if len(name) > MAX_PROJECT_LENGTH:
+        raise Invalid(f"A project's name is {MAX_PROJECT_LENGTH} characters at most.", PROJECT_HEADER)
+    return name and redact(name)[0]  # as a `project` argument is, so that both name the same
+
+
+def usable_token(digest: str) -> Token:
+    sql, of_token, of_person = token_query()
+    if not (rows := fetch(sql, [digest], prepare=True)):
+        raise Unauthenticated("This token is unknown, revoked or expired. Make a new one.", "Authorization")
+    [row] = rows
+    token = Token.from_db(connection.alias, of_token, row[: len(of_token)])
+    token.person = Person.from_db(connection.alias, of_person, row[len(of_token) :])
+    return token
+
+
+@cache
+def token_query() -> tuple[str, list[str], list[str]]:
+    """Compiled once: compiling it takes several times as long as running it."""
+    of_token, of_person = ([field.attname for field in model._meta.concrete_fields] for model in (Token, Person))
+    rows = Token.objects.usable().filter(digest="?").select_related("person")
+    sql, [_] = rows.query.sql_with_params()
+    return sql, of_token, of_person
+
+
+def acted_for(token: Token, name: str, needs_person: bool) -> Person:
+    if not token.is_service:
+        # Ignoring the header would put every end user's memories into one account.
+        if name and name != token.person.name:
+            raise Forbidden("A personal token acts for its own person alone. Use a service token.", PERSON_HEADER)
+        return token.person
+    if not name:
+        if needs_person:
+            raise Invalid("A service token must name the end user that it acts for.", PERSON_HEADER)
+        return token.person
+    person = people.end_user(token.person_id, name, PERSON_HEADER)
+    if not person.is_active:
+        raise Forbidden("This person was deactivated.", PERSON_HEADER)
+    return person
+
+
+def header_text(headers: Mapping[str, str], name: str) -> str:
+    try:
+        return headers.get(name, "").encode("latin-1").decode()
+    except UnicodeError:
+        raise Invalid("Send the name in UTF-8.", name) from None
+
+
+@lru_cache(maxsize=1)
+def requests_in(second: int) -> Counter[int]:
+    return Counter()
+
+
+def throttle(person: Person) -> None:
+    """Counts within this web process."""
+    counts = requests_in(int(time.monotonic()))
+    counts[person.pk] += 1
+    if counts[person.pk] > limits.REQUESTS_PER_SECOND:
+        raise TooFast(f"The limit is {limits.REQUESTS_PER_SECOND:,} requests a second for one person. Slow down.")
+
+
+class TokenAuthentication(BaseAuthentication):
+    """For a BaseAPIView. The settings name a subclass, which also puts the actor into the calling session."""
+
+    def authenticate(self, request: Request) -> tuple[Person, Actor]:
+        view = (request.parser_context or {})["view"]
+        actor = authenticate(request.headers, needs_person=view.needs_person)
+        actor.require(view.scope_for(request.method or ""))
+        return actor.person, actor

@@ -1,0 +1,51 @@
+"""The tools that agents call. Each is declared once, in an app's `tools.py`, and every interface is made from this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import cleandoc
+from typing import Any
+
+from rest_framework.serializers import Serializer
+
+from core.accounts.actor import Actor
+from core.accounts.models import Scope
+from core.api.inputs import Input
+
+Function = Callable[..., dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    function: Function
+    input: type[Input]
+    output: type[Serializer[Any]]
+    scope: Scope
+    calls_from_session: bool  # whether the `session` argument is the calling session, or one to read
+
+
+tools: dict[str, Tool] = {}
+
+
+def tool(
+    input: type[Input], output: type[Serializer[Any]], scope: Scope, *, calls_from_session: bool = True
+) -> Callable[[Function], Function]:
+    """The function's name is the tool's, and its docstring is what the model reads."""
+
+    def register(function: Function) -> Function:
+        name, description = function.__name__, " ".join(cleandoc(function.__doc__ or "").split())
+        tools[name] = Tool(name, description, function, input, output, scope, calls_from_session)
+        return function
+
+    return register
+
+
+def offered_to(actor: Actor) -> list[Tool]:
+    """In a fixed order, so that a prompt which holds them stays cacheable."""
+    return [tool for _, tool in sorted(tools.items()) if actor.has(tool.scope)]
+
+
+def is_ours(name: str) -> bool:
+    """Whether a tool call is one of ours. Hosts put a prefix, such as `mcp__memoryhub__`, before the name."""
+    return name.endswith(tuple(tools))

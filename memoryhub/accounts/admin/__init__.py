@@ -1,3 +1,0 @@
-from memoryhub.accounts.admin import audit, circles, people, tokens
-
-__all__ = ["audit", "circles", "people", "tokens"]

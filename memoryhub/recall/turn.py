@@ -1,0 +1,166 @@
+"""The turn block: the facts, experiences and passages that this prompt needs, or nothing."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Q, prefetch_related_objects
+from django.utils import timezone
+
+from core.accounts.actor import Actor
+from core.search import engine
+from core.text.fence import fenced, quoted
+from core.text.injection import looks_like_injection
+from core.text.tokens import estimate
+from facts import reading
+from facts.citations import KeyTerms, Wording
+from facts.models import Fact, FactQuerySet, Kind, Snapshot, Status
+from memoryhub.recall.snapshot import attributed, states
+from sessions_app.models import Passage, Role
+from sessions_app.reading import passages_for
+
+PASSAGE = "passage"
+SHARES: dict[tuple[str, ...], float] = {
+    (Kind.FACT, Kind.EVENT, Kind.TEMPORARY): 0.3,
+    (Kind.EXPERIENCE,): 0.2,
+    (PASSAGE,): 0.2,
+    (Kind.IDENTITY, Kind.PREFERENCE): 0.15,
+    (Kind.ENVIRONMENT, Kind.CONVENTION): 0.15,
+}
+CANDIDATES = 2  # for each slot, since some will be known already or too long
+
+
+@dataclass
+class Item:
+    kind: str
+    line: str
+    hit: engine.Hit[Fact] | engine.Hit[Passage]
+
+
+@dataclass
+class Known:
+    """What the agent has in its prompt already."""
+
+    snapshot: Snapshot
+    from_seq: int  # the calling session's messages, from this one on
+    exact: bool = False  # whether we built that prompt, and so are sure of it
+
+
+def quotas(limit: int) -> dict[tuple[str, ...], int]:
+    """Whole slots that add up to the limit: those left by rounding down go to the largest remainders."""
+    slots = {kinds: int(share * limit) for kinds, share in SHARES.items()}
+    for kinds in sorted(SHARES, key=lambda kinds: slots[kinds] - SHARES[kinds] * limit)[: limit - sum(slots.values())]:
+        slots[kinds] += 1
+    return slots
+
+
+def choose(items: list[Item], limit: int, tokens: int) -> list[Item]:
+    """Fill each kind's quota, best first, then pass the unused slots on. What does not fit is skipped."""
+    slots, chosen, room = quotas(limit), set[int](), tokens - estimate(fenced(" "))
+    for by_quota in (True, False):
+        for number, item in enumerate(items):
+            kinds = next(kinds for kinds in slots if item.kind in kinds)
+            # The best match of all goes in even if a small limit left its kind no slot.
+            has_slot = slots[kinds] > 0 or not by_quota or not chosen
+            if number not in chosen and len(chosen) < limit and has_slot and estimate(item.line) + 1 <= room:
+                chosen.add(number)
+                slots[kinds] -= 1
+                room -= estimate(item.line) + 1
+    return [items[number] for number in sorted(chosen)]
+
+
+def fact_items(
+    actor: Actor, visible: FactQuerySet, query: str, project: str, limit: int, known: Known
+) -> tuple[list[Item], list[str]]:
+    facts = reading.narrowed(visible.live(), project=project)
+    if known.exact:
+        in_view = Fact.sources.through.objects.filter(
+            message__session=actor.session_id, message__seq__gte=known.from_seq
+        )
+        facts = facts.exclude(pk__in=in_view.values("fact"))
+    most = CANDIDATES * limit + known.snapshot.text.count("\n- ")
+    results = engine.search(facts, query, limit=most, zone=actor.person.zone)
+    hits = [hit for hit in results.hits if hit.relevant]
+    if len(hits) == most:  # other kinds may have crowded every experience out
+        lessons = engine.search(facts.filter(kind=Kind.EXPERIENCE), query, limit=limit).hits
+        found = {hit.row.pk for hit in hits}
+        hits += [hit for hit in lessons if hit.relevant and hit.row.pk not in found]
+    hits = [hit for hit in hits if not states(known.snapshot, actor, hit.row)]
+    prefetch_related_objects(
+        [hit.row for hit in hits if actor.shared_label or hit.row.owner_id != actor.person.pk], "owner"
+    )
+    return [Item(hit.row.kind, fact_line(actor, hit.row), hit) for hit in hits], results.degraded
+
+
+def fact_line(actor: Actor, fact: Fact) -> str:
+    zone = actor.person.zone
+    until = f", until {fact.valid_until.astimezone(zone):%Y-%m-%d %H:%M}" if fact.valid_until else ""
+    return f"- [{fact.valid_from.astimezone(zone):%Y-%m-%d}, {fact.kind}{until}] {quoted(attributed(actor, fact))}"
+
+
+def passage_items(
+    actor: Actor, visible: FactQuerySet, query: str, project: str, limit: int, known: Known
+) -> list[Item]:
+    passages = passages_for(actor, project)
+    if actor.session_id:
+        passages = passages.exclude(session=actor.session_id, seq__gte=known.from_seq)
+    hits = engine.search(passages, query, limit=CANDIDATES * limit, zone=actor.person.zone).hits
+    by_text = {hit.row.content.strip(): hit for hit in reversed(hits) if hit.relevant}
+    by_text.pop(query.strip(), None)
+    hits = [hit for hit in reversed(by_text.values()) if not looks_like_injection(hit.row.content)]
+    hits.sort(key=lambda hit: -hit.score)
+    hits = still_true(visible, query, project, hits)
+    prefetch_related_objects([hit.row for hit in hits if needs_name(actor, hit.row)], "owner")
+    return [Item(PASSAGE, passage_line(actor, hit.row), hit) for hit in hits]
+
+
+def still_true(
+    visible: FactQuerySet, query: str, project: str, hits: list[engine.Hit[Passage]]
+) -> list[engine.Hit[Passage]]:
+    """Leave out what a fact that is no longer live cites, or says: the old value must not return this way."""
+    ended = Q(superseded_at__isnull=False) | Q(valid_until__lte=timezone.now()) | ~Q(status=Status.ACTIVE)
+    outdated = visible.filter(ended)
+    if not hits or not outdated.exists():
+        return hits
+    cited = set(outdated.filter(sources__in=[hit.row.message_id for hit in hits]).values_list("sources", flat=True))
+    said = " ".join([query, *(hit.row.content for hit in hits)])
+    outdated = reading.narrowed(outdated, project=project)
+    old = [hit.row for hit in engine.search(outdated, said, limit=len(hits) + 10, lanes=["keyword"]).hits]
+    # A correction may be backdated, so the time at which it was made counts too.
+    successors = Fact.objects.filter(pk__in=[fact.superseded_by_id for fact in old if fact.superseded_by_id])
+    corrected = dict(successors.values_list("pk", "created_at"))
+    ends = []
+    for fact in old:
+        end, successor = fact.superseded_at, fact.superseded_by_id
+        ends.append((KeyTerms(fact.content), max(end, corrected.get(successor, end)) if end and successor else end))
+
+    def is_outdated(passage: Passage) -> bool:
+        # Said after the fact ended, the same words are news.
+        earlier = [statement for statement, end in ends if not end or passage.at < end]
+        return passage.message_id in cited or (bool(earlier) and any(map(Wording(passage.content).says, earlier)))
+
+    return [hit for hit in hits if not is_outdated(hit.row)]
+
+
+def needs_name(actor: Actor, passage: Passage) -> bool:
+    """A teammate's "my car" must not read as the caller's."""
+    return (
+        passage.role == Role.USER
+        and not passage.speaker
+        and bool(actor.shared_label or passage.owner_id != actor.person.pk)
+    )
+
+
+def passage_line(actor: Actor, passage: Passage) -> str:
+    who = passage.owner.name if needs_name(actor, passage) else passage.speaker or passage.role
+    said = quoted(f"{who} said] {passage.content}")
+    return f"- [{passage.at.astimezone(actor.person.zone):%Y-%m-%d}, {said}"
+
+
+def without_repeats(passages: list[Item], fact_ids: Collection[UUID]) -> list[Item]:
+    """A passage that holds little more than a fact which the agent is given adds nothing."""
+    rows = [item.hit.row for item in passages if isinstance(item.hit.row, Passage)]
+    given = list(map(Wording, Fact.objects.filter(pk__in=fact_ids).values_list("content", flat=True))) if rows else []
+    said = {row.pk: KeyTerms(row.content) for row in rows} if given else {}
+    repeats = {pk for pk, statement in said.items() if any(fact.says(statement) for fact in given)}
+    return [item for item in passages if item.hit.row.pk not in repeats]

@@ -1,5 +1,0 @@
-from django.urls import path
-
-from memoryhub.runtime import metrics
-
-urlpatterns = [path("metrics", metrics.scrape, name="metrics")]

@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class TransferConfig(AppConfig):
+    name = "memoryhub.transfer"
+
+    def ready(self) -> None:
+        from memoryhub.transfer import jobs  # noqa: F401

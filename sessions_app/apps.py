@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class SessionsConfig(AppConfig):
+    name = "sessions_app"
+
+    def ready(self) -> None:
+        from sessions_app import extraction, jobs, tools  # noqa: F401
