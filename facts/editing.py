@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.accounts.actor import Actor
-from core.accounts.labels import Label, circles_named, may_write, require_writable
+from core.accounts.labels import Label, circles_named, require_writable
 from core.accounts.people import checked_classes
 from core.errors import Conflict, Forbidden
 from core.events import emit
@@ -25,35 +25,33 @@ DETAILS = ("kind", "tags", "subject", "project", "valid_until")
 def writable(actor: Actor, facts: QuerySet[Fact], fact_id: UUID) -> Fact:
     fact = reading.one_of(facts, fact_id)
     if not actor.moderating:
-        if fact.status != Status.ACTIVE and fact.owner_id != actor.person.pk and not may_write(actor, fact.label):
-            raise reading.no_fact()
         require_writable(actor, fact.label)
     return fact
 
 
-def held(actor: Actor) -> QuerySet[Fact]:
+def locked(actor: Actor) -> QuerySet[Fact]:
     lock_person(actor.person.pk)
-    return Fact.objects.visible_to(actor).current().select_for_update(no_key=True)
+    return Fact.objects.viewable_by(actor).current().select_for_update(no_key=True)
 
 
 def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
     """New text makes a new version, which belongs to the editor. Other changes are made in place."""
-    old = writable(actor, Fact.objects.visible_to(actor).current(), fact_id)
+    old = writable(actor, Fact.objects.viewable_by(actor).current(), fact_id)
     content = changes.pop("content", old.content)
-    if actor.fixed_project and "project" in changes:
-        changes["project"] = actor.fixed_project
+    if "project" in changes:
+        changes["project"] = actor.project_for(changes["project"])
     reworded = statements.digest(content) != old.digest
     details = {name: getattr(old, name) for name in DETAILS}
     details["valid_from"] = None if reworded else old.valid_from
     new, _ = statements.prepare(actor.person.pk, old.label, content, **details | changes, stated_at=timezone.now())
 
     with transaction.atomic():
-        old = writable(actor, held(actor), fact_id)
+        old = writable(actor, locked(actor), fact_id)
         if not reworded:
             return amend(actor, old, new)
         if new.status == Status.ACTIVE:
             new.status = old.status
-        stored = statements.store(new, repeats=None).fact
+        stored = statements.store(actor, new, repeats=None).fact
         if stored.status == old.status:
             edited = awaiting_approval(actor, [old]).get(old.pk)
             replace(actor, old, stored)
@@ -77,14 +75,14 @@ def awaiting_approval(actor: Actor, facts: Collection[Fact]) -> dict[UUID, Fact]
     drafts = {fact: fact.edit_of_id for fact in facts if fact.status == Status.DRAFT and fact.edit_of_id}
     edited = versions.all_facts().filter(pk__in=drafts.values())
     newest = {old.pk: versions.newest(old).pk for old in edited}
-    current = Fact.objects.visible_to(actor).current().in_bulk(newest.values())
+    current = Fact.objects.visible_to(actor.across_projects()).current().in_bulk(newest.values())
     pairs = [(draft, current.get(newest[pk])) for draft, pk in drafts.items() if pk in newest]
     return {draft.pk: old for draft, old in pairs if old and old != draft and old.label == draft.label}
 
 
 def approve(actor: Actor, draft: Fact) -> None:
     edited = awaiting_approval(actor, [draft]).get(draft.pk)
-    if edited and (old := held(actor).filter(pk=edited.pk, **draft.label.columns).first()):
+    if edited and (old := locked(actor.across_projects()).filter(pk=edited.pk, **draft.label.columns).first()):
         if old.stated_at > draft.stated_at:  # it changed while the draft waited, and approving is the later word
             draft.stated_at = draft.valid_from = timezone.now()
             draft.save(update_fields=["stated_at", "valid_from"])
@@ -114,7 +112,7 @@ def share(
     classes: Collection[str] | None = None,
 ) -> Fact:
     """Give a fact a new label. Widening reveals this version alone; narrowing covers the older ones too."""
-    fact = reading.one_of(held(actor), fact_id)
+    fact = reading.one_of(locked(actor), fact_id)
     if fact.owner_id != actor.person.pk:
         raise Forbidden("Only its owner can change who reads a fact.", "id")
     was = fact.label
@@ -131,7 +129,7 @@ def share(
 
 @transaction.atomic
 def set_status(actor: Actor, fact_id: UUID, status: str) -> Fact:
-    fact = writable(actor, held(actor), fact_id)
+    fact = writable(actor, locked(actor), fact_id)
     if status == Status.DRAFT and fact.owner_id != actor.person.pk:
         raise Forbidden("Only its owner can take a fact back as a draft.", "status")
     if fact.status == Status.DRAFT and status not in (Status.DRAFT, Status.ACTIVE) and fact.circles:

@@ -6,12 +6,12 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Upper
 from django.utils import timezone
 
 from core.accounts.actor import Actor
-from core.accounts.labels import SHARED, Labelled, readable
+from core.accounts.labels import SHARED, Labelled, in_project, owned_or_writable, readable
 from core.accounts.models import Token
 from core.search.models import INDEX_COLUMNS, Indexed, search_indexes
 from sessions_app.models import Message, Session
@@ -30,11 +30,27 @@ class Kind(models.TextChoices):
     EXPERIENCE = "experience"
 
 
+# They describe the person, so they follow them from project to project.
+PERSONAL_KINDS = (Kind.IDENTITY, Kind.PREFERENCE)
+# They are found by working, and may well differ from one project to the next.
+WORK_KINDS = (Kind.ENVIRONMENT, Kind.CONVENTION, Kind.EXPERIENCE)
+
+
 class Status(models.TextChoices):
     DRAFT = "draft"
     ACTIVE = "active"
     DEPRECATED = "deprecated"
     ARCHIVED = "archived"
+
+
+REVIEWED = ~Q(status=Status.DRAFT)
+SHARED_AND_REVIEWED = SHARED & REVIEWED  # what anyone but its owner may be shown. `Fact.is_shared` asks it of one.
+SUPERSEDED, EXPIRED = "superseded", "expired"
+
+
+def ended() -> Q:
+    """The opposite of `current`, spelt so that the index `fact_ending` serves it."""
+    return Q(superseded_at__isnull=False) | Q(valid_until__lte=timezone.now())
 
 
 def after(field: str, moment: datetime) -> Q:
@@ -43,9 +59,17 @@ def after(field: str, moment: datetime) -> Q:
 
 class FactQuerySet(models.QuerySet["Fact"]):
     def visible_to(self, actor: Actor) -> Self:
-        allowed = SHARED if actor.moderating else readable(actor)
-        reviewed = Q(owner=actor.person.pk) | ~Q(status=Status.DRAFT)
+        allowed = SHARED & in_project(actor.project) if actor.moderating else readable(actor)
+        reviewed = Q(owner=actor.person.pk) | REVIEWED
         return self.filter(allowed, reviewed, forgetting=None).defer(*INDEX_COLUMNS)
+
+    def viewable_by(self, actor: Actor) -> Self:
+        """As `visible_to`, but a fact that is not active shows only to those who may bring it back."""
+        facts = self.visible_to(actor)
+        return facts if actor.moderating else facts.filter(Q(status=Status.ACTIVE) | owned_or_writable(actor))
+
+    def shared(self) -> Self:
+        return self.filter(SHARED_AND_REVIEWED)
 
     def current(self) -> Self:
         """Live but for its status."""
@@ -53,6 +77,13 @@ class FactQuerySet(models.QuerySet["Fact"]):
 
     def live(self) -> Self:
         return self.current().filter(status=Status.ACTIVE)
+
+    def not_live(self) -> Self:
+        return self.filter(ended() | ~Q(status=Status.ACTIVE))
+
+    def past(self) -> Self:
+        """Superseded and expired versions."""
+        return self.with_history().filter(ended())
 
     def with_history(self) -> Self:
         """Live facts, and their superseded and expired versions."""
@@ -64,8 +95,8 @@ class FactQuerySet(models.QuerySet["Fact"]):
         unended = after("superseded_at", moment) & after("valid_until", moment)
         return self.with_history().filter(unended, valid_from__lte=moment)
 
-    def for_project(self, project: str) -> Self:
-        return self.filter(project__in=["", project])
+    def for_project(self, project: str | None) -> Self:
+        return self.filter(in_project(project))
 
 
 class Fact(Indexed, Labelled):
@@ -127,6 +158,21 @@ class Fact(Indexed, Labelled):
     def is_shared(self) -> bool:
         return bool(self.circles) and self.status != Status.DRAFT
 
+    @property
+    def state(self) -> str:
+        """How it ended, or else its status. So it is "active" only if the fact is live."""
+        if self.superseded_at:
+            return SUPERSEDED
+        return EXPIRED if self.valid_until and self.valid_until <= timezone.now() else self.status
+
+    @property
+    def is_current(self) -> bool:
+        return self.state == self.status
+
+    @property
+    def can_undo_supersede(self) -> bool:
+        return self.state == SUPERSEDED and self.status == Status.ACTIVE
+
 
 class Episode(models.Model):
     """Something to learn from: a remembered statement, or a stretch of a session. It holds ids and no text."""
@@ -168,9 +214,14 @@ class Receipt(models.Model):
 
 class ForgettingQuerySet(models.QuerySet["Forgetting"]):
     def visible_to(self, actor: Actor) -> Self:
-        if actor.moderating:
-            return self.filter(by_staff=True)
-        return self.none() if actor.shared_label else self.filter(owner=actor.person)
+        if actor.shared_label:
+            return self.none()
+        rows = self.filter(by_staff=True) if actor.moderating else self.filter(owner=actor.person)
+        if actor.project is None:
+            return rows
+        facts = Fact.objects.filter(forgetting=OuterRef("pk"))
+        messages = Message.objects.filter(in_project(actor.project, "session__project"), forgettings=OuterRef("pk"))
+        return rows.filter(Exists(facts.for_project(actor.project)) | (~Exists(facts) & Exists(messages)))
 
 
 class Forgetting(models.Model):

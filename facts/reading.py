@@ -28,15 +28,11 @@ def live(actor: Actor, fact_id: UUID, field: str = "id") -> Fact:
     return one_of(Fact.objects.visible_to(actor).live(), fact_id, field)
 
 
-def narrowed(
-    facts: FactQuerySet, *, kinds: Collection[str] = (), tags: Collection[str] = (), project: str = ""
-) -> FactQuerySet:
-    """Facts of any of the kinds, with all of the tags, that belong to the project or to none."""
+def narrowed(facts: FactQuerySet, *, kinds: Collection[str] = (), tags: Collection[str] = ()) -> FactQuerySet:
+    """Facts of any of the kinds, with all of the tags."""
     if kinds:
         facts = facts.filter(kind__in=kinds)
-    if tags:
-        facts = facts.filter(tags__contains=list(tags))
-    return facts.for_project(project) if project else facts
+    return facts.filter(tags__contains=list(tags)) if tags else facts
 
 
 def search(
@@ -49,8 +45,8 @@ def search(
     project: str = "",
     as_of: datetime | None = None,
 ) -> engine.Results[Fact]:
-    facts = Fact.objects.visible_to(actor).true_at(as_of)
-    facts = narrowed(facts, kinds=kinds, tags=tags, project=project or actor.session_project)
+    facts = Fact.objects.visible_to(actor.in_project(project)).true_at(as_of)
+    facts = narrowed(facts, kinds=kinds, tags=tags)
     results = engine.search(facts, query, limit=limit, zone=actor.person.zone)
     receipts.leave(actor, "search", (hit.row.pk for hit in results.hits))
     return results

@@ -8,7 +8,7 @@ from uuid import UUID, uuid4, uuid5
 from django.db import transaction
 
 from core.accounts.actor import Actor
-from core.accounts.labels import Label, circles_named, may_write
+from core.accounts.labels import Label, circles_named
 from core.accounts.models import Scope
 from core.events import emit
 from core.jobs.queue import enqueue
@@ -17,7 +17,7 @@ from core.providers import chat
 from core.search import engine
 from facts import citations, profile, reading, receipts, statements
 from facts.events import FactRemembered
-from facts.models import Episode, Fact, Kind, Status
+from facts.models import PERSONAL_KINDS, Episode, Fact, Kind, Status
 
 EPISODE_IDS = UUID("b0a7c1f4-2d69-4f35-8c1b-93e5a4d7f206")
 RELATED = 5
@@ -31,9 +31,9 @@ class Remembered:
 
 
 def episode_id(actor: Actor, client_id: str, origin: str) -> UUID:
-    # A room is part of the name, so that no reply made in private is replayed in a group.
-    room = actor.session_id if actor.shared_label else ""
-    return uuid5(EPISODE_IDS, f"{actor.person.pk}/{room}/{origin}/{client_id}") if client_id else uuid4()
+    # A shared session is part of the name, so that no reply made in private is replayed in a group.
+    shared = actor.session_id if actor.shared_label else ""
+    return uuid5(EPISODE_IDS, f"{actor.person.pk}/{shared}/{origin}/{client_id}") if client_id else uuid4()
 
 
 def remember(
@@ -54,11 +54,10 @@ def remember(
 
     session = actor.session_label or Label()
     label = Label(circles_named(actor, circles), session.rank, session.classes)
-    if project is None:
-        project = "" if kind in statements.PERSONAL_KINDS else actor.session_project
+    project = actor.project_for(project, personal=kind in PERSONAL_KINDS)
     fact, redacted = statements.prepare(actor.person.pk, label, content, kind=kind, project=project, **details)
     fact.session_id = actor.session_id
-    neighbours = reading.narrowed(Fact.objects.visible_to(actor).live(), project=project or actor.session_project)
+    neighbours = Fact.objects.visible_to(actor.in_project(project)).live()
     # A new statement holds new words, which are no typos.
     nearest = engine.search(neighbours, fact.content, limit=RELATED, lanes=["vector", "keyword"])
     related = [hit.row.pk for hit in nearest.hits if hit.relevant]
@@ -80,35 +79,20 @@ def store(actor: Actor, fact: Fact, supersedes: Collection[UUID]) -> tuple[Fact,
     targets = list(named.select_for_update(no_key=True))
     if len(targets) < len(set(supersedes)):
         raise reading.no_fact("supersedes")
-    refusals = {old.pk: why_not_supersede(actor, fact, old) for old in targets}
 
     repeats = statements.exact_repeats(fact)
     if actor.shared_label:
         # Reinforcing a fact from elsewhere would tell the group that the person had said this in private.
         repeats = repeats.filter(session=actor.session_id) | repeats.visible_to(actor)
-    outcome = statements.store(
-        fact, repeats=repeats.first(), supersedes=[old for old in targets if not refusals[old.pk]]
-    )
+    outcome = statements.store(actor, fact, repeats=repeats.first(), supersedes=targets)
     if actor.session_id:
         citations.cite_recent(actor, outcome.fact)
     profile.refresh_for(outcome.fact)
 
     emit(outcome.event(FactRemembered, actor))
-    for old in targets:
-        if not refusals[old.pk] and old.pk != outcome.fact.pk and old.pk not in outcome.superseded:
-            refusals[old.pk] = LATE
-    not_superseded = [{"id": str(pk), "reason": reason} for pk, reason in refusals.items() if reason]
+    staying = [old.pk for old in targets if old != outcome.fact and old.pk not in outcome.superseded]
+    not_superseded = [{"id": str(pk), "reason": outcome.refusals.get(pk, LATE)} for pk in staying]
     return outcome.fact, outcome.changes | {"not_superseded": not_superseded, "status": outcome.fact.status}
-
-
-def why_not_supersede(actor: Actor, new: Fact, old: Fact) -> str:
-    if old.superseded_at:
-        return "It was superseded already. Search for its current version."
-    if not may_write(actor, old.label):
-        return "Superseding it needs direct membership of its circles."
-    if old.label != new.label:
-        return "It has other circles, another rank or other classes. Name the same circles to supersede it."
-    return "A draft supersedes nothing." if new.status == Status.DRAFT else ""
 
 
 def answer(actor: Actor, episode: Episode) -> Remembered:

@@ -20,12 +20,9 @@ from core.search.indexing import embed_now
 from core.text.fence import unfenced
 from core.text.injection import looks_like_injection
 from core.text.secrets import redact, redact_json
-from facts import versions
+from facts import superseding
 from facts.events import StatementStored, audience_of
 from facts.models import Fact, FactQuerySet, Kind, Status
-
-# They describe the person, so they follow them from project to project.
-PERSONAL_KINDS = (Kind.IDENTITY, Kind.PREFERENCE)
 
 
 @dataclass
@@ -34,6 +31,7 @@ class Outcome:
     created: list[UUID] = field(default_factory=list)
     superseded: list[UUID] = field(default_factory=list)
     reinforced: list[UUID] = field(default_factory=list)
+    refusals: dict[UUID, str] = field(default_factory=dict)  # for each fact that it did not supersede, why
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -111,10 +109,10 @@ def exact_repeats(fact: Fact) -> FactQuerySet:
     return repeats.filter(valid_from__date=timezone.localdate(fact.valid_from)) if fact.kind == Kind.EVENT else repeats
 
 
-def store(fact: Fact, *, repeats: Fact | None, supersedes: Collection[Fact] = ()) -> Outcome:
-    """The owner is locked, and so are the facts to supersede, which the caller has a right to."""
+def store(actor: Actor, fact: Fact, *, repeats: Fact | None, supersedes: Collection[Fact] = ()) -> Outcome:
+    """The owner is locked, and so are the facts to supersede."""
     # What has already ended is history, and says nothing about a live fact of the same words.
-    if repeats and not (fact.valid_until and fact.valid_until <= timezone.now()):
+    if repeats and fact.is_current:
         reinforce(repeats, fact)
         outcome = Outcome(repeats, reinforced=[repeats.pk])
     else:
@@ -122,9 +120,8 @@ def store(fact: Fact, *, repeats: Fact | None, supersedes: Collection[Fact] = ()
         if not fact.vector_model:
             enqueue("index", fact.owner_id, fact.owner_id)
         outcome = Outcome(fact, created=[fact.pk])
-    if fact.status == Status.ACTIVE:
-        older = [old for old in supersedes if old.pk != outcome.fact.pk]
-        outcome.superseded = versions.supersede(outcome.fact, older, since=fact.valid_from)
+    # The row that holds the statement is what must be fit to supersede: a repeat may leave out its kind or its end.
+    outcome.superseded, outcome.refusals = superseding.supersede(actor, outcome.fact, supersedes, fact.valid_from)
     return outcome
 
 

@@ -118,7 +118,7 @@ class ReadResponse(serializers.Serializer[Any]):
 def memory_read(actor: Actor, fact_ids: Collection[UUID]) -> dict[str, Any]:
     """Read facts by id, with the messages they came from. Use it to check a fact's origin. Skip it if the search
     result is enough."""
-    found = reading.narrowed(Fact.objects.visible_to(actor).live(), project=actor.fixed_project).in_bulk(fact_ids)
+    found = Fact.objects.visible_to(actor).live().in_bulk(fact_ids)
     if len(found) < len(set(fact_ids)):
         raise reading.no_fact("fact_ids")
     facts = [found[pk] for pk in dict.fromkeys(fact_ids)]

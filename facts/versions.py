@@ -6,10 +6,9 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import QuerySet
 
 from core.search.models import INDEX_COLUMNS
-from facts.models import Fact
+from facts.models import Fact, FactQuerySet
 
 # Both give the nearest version first. UNION drops what was seen already, so a cycle ends the walk.
 OLDER = """
@@ -26,7 +25,7 @@ NEWER = """
 """
 
 
-def all_facts() -> QuerySet[Fact]:
+def all_facts() -> FactQuerySet:
     return Fact.objects.defer(*INDEX_COLUMNS)
 
 

@@ -45,12 +45,12 @@ def matching(actor: Actor, handle: str) -> Q:
 
 
 def look_up(actor: Actor, handle: str) -> Session | None:
-    """The session that a key or id means, or None if it is free to be a new key.
+    """The session that a key or id means, in whichever project, or None if it is free to be a new key.
 
     One that the actor may not read is refused, never taken for unknown: a group chat would turn into a private one.
     """
     meant, session_id = matching(actor, handle), as_id(handle)
-    readable = Session.objects.visible_to(actor).filter(meant)
+    readable = Session.objects.visible_to(actor.across_projects()).filter(meant)
     if session := readable.first():
         return session
     if Session.objects.filter(meant).exists() or (session_id and Tombstone.objects.filter(pk=session_id).exists()):
@@ -61,9 +61,14 @@ def look_up(actor: Actor, handle: str) -> Session | None:
 
 
 def find(actor: Actor, handle: str) -> Session:
-    if session := look_up(actor, handle):
+    if session := Session.objects.visible_to(actor).filter(matching(actor, handle)).first():
         return session
     raise no_session()
+
+
+def find_to_continue(actor: Actor, handle: str) -> Session:
+    """A conversation goes on in the project that it was opened in, whichever one its host has fixed since."""
+    return find(actor.across_projects(), handle)
 
 
 def find_spoken_in(actor: Actor, handle: str) -> Session:
@@ -76,7 +81,7 @@ def find_spoken_in(actor: Actor, handle: str) -> Session:
 
 
 def find_writable(actor: Actor, handle: str) -> Session:
-    session = find(actor, handle)
+    session = find_to_continue(actor, handle)
     require_member(actor, session.label)
     return session
 
@@ -93,10 +98,7 @@ def reads_whole(actor: Actor, session: Session) -> bool:
 
 
 def inside(actor: Actor, session: Session) -> Actor:
-    project = actor.fixed_project or session.project
-    entered = replace(actor, session_id=session.pk, session_label=session.label, session_project=project)
-    vars(entered)["readable_circles"] = actor.readable_circles  # walked already, to find the session
-    return entered
+    return replace(actor, session_id=session.pk, session_label=session.label, session_project=session.project)
 
 
 def enter(actor: Actor, handle: str, project: str = "") -> Actor:
@@ -105,7 +107,7 @@ def enter(actor: Actor, handle: str, project: str = "") -> Actor:
     A service must have opened it: an unknown key may be a group chat, which must not be answered as a private one.
     """
     if actor.token and actor.token.is_service:
-        return inside(actor, find(actor, handle))
+        return inside(actor, find_to_continue(actor, handle))
     return inside(actor, look_up(actor, handle) or open_session(actor, handle, project=project)[0])
 
 
@@ -145,7 +147,7 @@ def open_session(
         keyspace=keyspace,
         key=key,
         owner=person,
-        project=actor.fixed_project or project,
+        project=actor.project_for(project),
         title=title,
         **label.columns,
     )

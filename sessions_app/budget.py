@@ -1,6 +1,7 @@
 """How much of an agent's context a session takes, and when that calls for compaction."""
 
 from collections.abc import Iterable
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Sum
 
@@ -18,8 +19,8 @@ def tokens_of(message: Message) -> int:
     return FRAMING_TOKENS + calls + estimate(f"{message.speaker} {message.tool_call_id} {message.text}")
 
 
-def latest_summary(session: Session) -> Summary | None:
-    return session.summaries.order_by("-epoch").first()
+def latest_summary(session: Session | UUID) -> Summary | None:
+    return Summary.objects.filter(session=session).order_by("-epoch").first()
 
 
 def recount(session: Session) -> None:

@@ -1,5 +1,5 @@
 from datetime import datetime, timedelta
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, Self
 from uuid import uuid4
 
 from django.conf import settings
@@ -13,18 +13,12 @@ from core.accounts.actor import Actor
 from core.accounts.labels import SHARED, Labelled, readable
 from core.search.models import INDEX_COLUMNS, MessagePassage, search_indexes
 
-M = TypeVar("M", bound=Labelled)
-
 FORGOTTEN = "[forgotten]"
 
 
-class LabelledQuerySet(models.QuerySet[M]):
+class SessionQuerySet(models.QuerySet["Session"]):
     def visible_to(self, actor: Actor) -> Self:
         return self.filter(readable(actor))
-
-
-class SessionQuerySet(LabelledQuerySet["Session"]):
-    pass
 
 
 class Status(models.TextChoices):
@@ -92,7 +86,10 @@ class Role(models.TextChoices):
 SPOKEN = [Role.USER, Role.ASSISTANT]
 
 
-class MessageQuerySet(LabelledQuerySet["Message"]):
+class MessageQuerySet(models.QuerySet["Message"]):
+    def visible_to(self, actor: Actor) -> Self:
+        return self.filter(readable(actor, "session__project"))
+
     def spoken(self) -> Self:
         """What people and the assistant said: no system prompt, tool result or bare tool call."""
         return self.filter(role__in=SPOKEN).exclude(content="", forgotten_at=None)

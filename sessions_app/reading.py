@@ -18,12 +18,6 @@ class Excerpt:
     left_out: int
 
 
-def passages_for(actor: Actor, project: str = "") -> QuerySet[Passage]:
-    passages = Passage.objects.visible_to(actor)
-    project = project or actor.session_project
-    return passages.filter(project__in=["", project]) if project else passages
-
-
 def with_sessions(results: engine.Results[Passage]) -> engine.Results[Passage]:
     ids = {hit.row.session_id for hit in results.hits}
     sessions = queries.load(DEFAULT_DB_ALIAS, Session, ["id", "keyspace", "key", "title"], ids) if ids else {}
@@ -44,7 +38,9 @@ def discover(
     until: datetime | None = None,
     now: datetime | None = None,
 ) -> engine.Results[Passage]:
-    passages = Passage.objects.visible_to(actor).filter(session=session) if session else passages_for(actor, project)
+    passages = Passage.objects.visible_to(actor if session else actor.in_project(project))
+    if session:
+        passages = passages.filter(session=session)
     if since:
         passages = passages.filter(at__gte=since)
     if until:
@@ -73,6 +69,5 @@ def read(actor: Actor, session: Session, each_end: int) -> Excerpt:
 
 
 def browse(actor: Actor, project: str = "") -> QuerySet[Session]:
-    sessions = Session.objects.visible_to(actor).exclude(status=Status.ARCHIVED).order_by("-last_message_at", "pk")
-    project = project or actor.session_project
-    return sessions.filter(project__in=["", project]) if project else sessions
+    sessions = Session.objects.visible_to(actor.in_project(project))
+    return sessions.exclude(status=Status.ARCHIVED).order_by("-last_message_at", "pk")

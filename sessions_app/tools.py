@@ -65,8 +65,6 @@ def session_search(
     `session` alone shows its start and end; no arguments lists recent sessions. Use it when the person refers to
     something said before. Skip it if memory_search has the answer."""
     found = access.find_spoken_in(actor, session) if session else None
-    if found and actor.fixed_project and found.project not in ("", actor.fixed_project):
-        raise access.no_session()
     if around and not found:
         raise Invalid("`around` needs the session to scroll in.", "session")
     if query and not around:
@@ -118,7 +116,7 @@ def session_scratchpad(actor: Actor, key: str | None = None, value: str | None =
     compaction. Skip it for anything that matters later: use memory_remember."""
     if not actor.session_id:
         raise Invalid("A scratchpad belongs to a session. Name one, or send the Memoryhub-Session header.", "session")
-    session = access.find(actor, str(actor.session_id))
+    session = access.find_to_continue(actor, str(actor.session_id))
     if value is not None:
         if not key:
             raise Invalid("Name the key to write.", "key")

@@ -16,7 +16,7 @@ def report(actor: Actor, handle: str, usage: dict[str, Any]) -> Session:
     session = access.find_writable(actor, handle)
     amounts = read(usage) | {"model_calls": 1}
     Session.objects.filter(pk=session.pk).update(**{name: F(name) + amount for name, amount in amounts.items()})
-    return access.find(actor, handle)
+    return access.find_to_continue(actor, handle)
 
 
 def read(usage: dict[str, Any]) -> dict[str, int]:

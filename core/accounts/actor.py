@@ -1,8 +1,8 @@
 """Who is acting. An Actor lasts for one request, so a change of membership or clearance holds from the next."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
 from uuid import UUID
 
 from core import disk
@@ -20,9 +20,32 @@ class Actor:
     token: Token | None = None  # none in the browser, in commands and in jobs
     session_id: UUID | None = None  # the session that the call is made from
     session_label: "Label | None" = None
-    session_project: str = ""  # the project that the call is made in: the fixed one, or else its session's
-    fixed_project: str = ""  # set by the host, so that no argument can name another
+    session_project: str = ""
+    # `visible_to` gives this project's rows, and rows of no project. As in a row, "" is no project. None is every one.
+    project: str | None = None
     moderating: bool = False  # staff at work on shared facts, whatever their own circles
+    circle_cache: dict[Hashable, frozenset[int]] = field(default_factory=dict, compare=False)  # copies share it
+
+    def project_for(self, named: str | None = None, *, personal: bool = False) -> str:
+        """The project of a new row: the one that the host fixed, else the one named, else the calling session's.
+
+        A `personal` row follows the person from project to project, so it has one only if that was named.
+        """
+        if named is not None and self.project is None:
+            return named
+        if personal:
+            return ""
+        return self.session_project if self.project is None else self.project
+
+    def in_project(self, named: str | None = None) -> Self:
+        """For a search, which covers the project that `project_for` gives. With none, it covers them all."""
+        return replace(self, project=self.project_for(named or None) or None)
+
+    def across_projects(self) -> Self:
+        return replace(self, project=None)
+
+    def as_moderator(self) -> "Actor":
+        return Actor(self.person, project=self.project, moderating=True)
 
     @property
     def shared_label(self) -> "Label | None":
@@ -34,17 +57,24 @@ class Actor:
         """A service acting for its namespace, not for one end user."""
         return bool(self.token and self.token.is_service and self.token.person_id == self.person.pk)
 
-    @cached_property
+    @property
     def direct_circles(self) -> frozenset[int]:
-        return frozenset(self.person.circles.values_list("pk", flat=True))
+        return self._circles("direct", lambda: self.person.circles.values_list("pk", flat=True))
 
-    @cached_property
+    @property
     def readable_circles(self) -> frozenset[int]:
-        return nesting.readable_by(self.person.pk)
+        return self._circles("readable", lambda: nesting.readable_by(self.person.pk))
 
-    @cached_property
+    @property
     def shared_circles(self) -> frozenset[int]:
-        return nesting.inside(self.shared_label.circles) if self.shared_label else frozenset()
+        """The calling session's circle, and those inside it."""
+        label = self.shared_label
+        return self._circles(label.circles, lambda: nesting.inside(label.circles)) if label else frozenset()
+
+    def _circles(self, key: Hashable, look_up: Callable[[], Iterable[int]]) -> frozenset[int]:
+        if key not in self.circle_cache:
+            self.circle_cache[key] = frozenset(look_up())
+        return self.circle_cache[key]
 
     def has(self, scope: Scope) -> bool:
         return not self.token or scope in self.token.scopes

@@ -3,9 +3,10 @@
 import time
 from collections import Counter
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from django.db import connection
+from django.db.models import Field
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 
@@ -20,6 +21,15 @@ from core.text.secrets import redact
 PERSON_HEADER = "Memoryhub-Person"
 PROJECT_HEADER = "Memoryhub-Project"
 MAX_PROJECT_LENGTH = 500
+TOKEN_COLUMNS, PERSON_COLUMNS = (
+    [field.attname for field in model._meta.get_fields() if isinstance(field, Field) and not field.many_to_many]
+    for model in (Token, Person)
+)
+# Every request makes it, and the ORM would take several times as long to compile it as PostgreSQL takes to run it.
+TOKEN_AND_PERSON = f"""
+    SELECT token.{", token.".join(TOKEN_COLUMNS)}, person.{", person.".join(PERSON_COLUMNS)}
+    FROM accounts_token token JOIN accounts_person person ON person.id = token.person_id WHERE token.digest = %s
+"""
 
 
 def authenticate(headers: Mapping[str, str], *, needs_person: bool = True) -> Actor:
@@ -31,32 +41,22 @@ def authenticate(headers: Mapping[str, str], *, needs_person: bool = True) -> Ac
     person = acted_for(token, header_text(headers, PERSON_HEADER), needs_person)
     throttle(person)
     project = fixed_project(header_text(headers, PROJECT_HEADER).strip())
-    return Actor(person, token, fixed_project=project, session_project=project)
+    return Actor(person, token, project=project)
 
 
-def fixed_project(name: str) -> str:
+def fixed_project(name: str) -> str | None:
     if len(name) > MAX_PROJECT_LENGTH:
         raise Invalid(f"A project's name is {MAX_PROJECT_LENGTH} characters at most.", PROJECT_HEADER)
-    return name and redact(name)[0]  # as a `project` argument is, so that both name the same
+    return redact(name)[0] if name else None  # as a `project` argument is, so that both name the same
 
 
 def usable_token(digest: str) -> Token:
-    sql, of_token, of_person = token_query()
-    if not (rows := fetch(sql, [digest], prepare=True)):
-        raise Unauthenticated("This token is unknown, revoked or expired. Make a new one.", "Authorization")
-    [row] = rows
-    token = Token.from_db(connection.alias, of_token, row[: len(of_token)])
-    token.person = Person.from_db(connection.alias, of_person, row[len(of_token) :])
-    return token
-
-
-@cache
-def token_query() -> tuple[str, list[str], list[str]]:
-    """Compiled once: compiling it takes several times as long as running it."""
-    of_token, of_person = ([field.attname for field in model._meta.concrete_fields] for model in (Token, Person))
-    rows = Token.objects.usable().filter(digest="?").select_related("person")
-    sql, [_] = rows.query.sql_with_params()
-    return sql, of_token, of_person
+    for row in fetch(TOKEN_AND_PERSON, [digest], prepare=True):
+        token = Token.from_db(connection.alias, TOKEN_COLUMNS, row[: len(TOKEN_COLUMNS)])
+        token.person = Person.from_db(connection.alias, PERSON_COLUMNS, row[len(TOKEN_COLUMNS) :])
+        if token.is_usable:
+            return token
+    raise Unauthenticated("This token is unknown, revoked or expired. Make a new one.", "Authorization")
 
 
 def acted_for(token: Token, name: str, needs_person: bool) -> Person:

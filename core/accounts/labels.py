@@ -2,7 +2,8 @@
 `require_writable`.
 
 A label is circles, a rank and classes. The owner always reads. Anyone else needs a readable circle among the
-label's, a rank at least the label's, and every class it requires.
+label's, a rank at least the label's, and every class it requires. An actor that is in a project
+reads no other project's rows.
 """
 
 from collections.abc import Collection, Iterable
@@ -37,6 +38,10 @@ class Label:
         """Sorted, so that equal labels are equal in SQL."""
         return {"circles": sorted(self.circles), "rank": self.rank, "classes": sorted(self.classes)}
 
+    def is_met_by(self, rank: int, classes: Iterable[str]) -> bool:
+        """Whether this clearance is enough. `within` asks the same of many rows, in SQL."""
+        return rank >= self.rank and self.classes <= set(classes)
+
     def narrowed_by(self, other: "Label") -> "Label":
         """A label that lets in nobody whom either keeps out."""
         return Label(self.circles & other.circles, max(self.rank, other.rank), self.classes | other.classes)
@@ -69,24 +74,33 @@ def within(circles: Collection[int], rank: int, classes: Iterable[str]) -> Q:
     return shared_with(circles) & Q(rank__lte=rank, classes__contained_by=sorted(classes))
 
 
-def readable(actor: Actor) -> Q:
+def readable(actor: Actor, project_field: str = "project") -> Q:
     person = actor.person
     rows = Q(owner=person.pk) | within(actor.readable_circles, person.rank, person.classes)
     if actor.shared_label:
         # Everyone in a group chat sees the answer, so it holds only what the chat's own label covers.
         rows &= within(actor.shared_circles, actor.shared_label.rank, actor.shared_label.classes)
-    return rows
+    return rows & in_project(actor.project, project_field)
+
+
+def in_project(project: str | None, field: str = "project") -> Q:
+    """Rows of this project, and rows of none. None stands for every project."""
+    return Q() if project is None else Q(**{f"{field}__in": ["", project]})
 
 
 def is_cleared(actor: Actor, label: Label) -> bool:
     """Whether the actor reads what other people put under this label."""
     person = actor.person
     in_reach = bool(label.circles & actor.readable_circles) if label.circles else False
-    return in_reach and person.rank >= label.rank and label.classes <= set(person.classes)
+    return in_reach and label.is_met_by(person.rank, person.classes)
 
 
 def may_write(actor: Actor, label: Label) -> bool:
     return not label.circles or label.circles <= actor.direct_circles
+
+
+def owned_or_writable(actor: Actor) -> Q:
+    return Q(owner=actor.person.pk) | Q(circles__contained_by=sorted(actor.direct_circles))
 
 
 def require_writable(actor: Actor, label: Label, field: str = "circles") -> None:

@@ -6,8 +6,6 @@ from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Q
-from django.db.models.functions import Now
 from django.utils import timezone
 
 if TYPE_CHECKING:
@@ -86,12 +84,6 @@ class Scope(models.TextChoices):
     ERASE = "erase"
 
 
-class TokenQuerySet(models.QuerySet["Token"]):
-    def usable(self) -> Self:
-        unexpired = Q(expires_at=None) | Q(expires_at__gt=Now())
-        return self.filter(unexpired, revoked_at=None, person__is_active=True)
-
-
 class Token(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4)
     person = models.ForeignKey(Person, models.CASCADE, related_name="tokens")
@@ -103,10 +95,18 @@ class Token(models.Model):
     expires_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
 
-    objects = TokenQuerySet.as_manager()
-
     def __str__(self) -> str:
         return self.name or f"token {self.id.hex[:8]}"
+
+    @property
+    def state(self) -> str:
+        if self.revoked_at:
+            return "revoked"
+        return "expired" if self.expires_at and self.expires_at <= timezone.now() else "active"
+
+    @property
+    def is_usable(self) -> bool:
+        return self.state == "active" and self.person.is_active
 
 
 class AuditEntry(models.Model):

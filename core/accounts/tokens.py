@@ -61,3 +61,8 @@ def revoke(manager: Manager, token: Token) -> None:
 
 def is_self(manager: Manager, person_id: int) -> bool:
     return isinstance(manager, Actor) and manager.person.pk == person_id
+
+
+def usable(person: Person) -> list[Token]:
+    """Oldest first."""
+    return [token for token in person.tokens.order_by("created_at") if token.is_usable]

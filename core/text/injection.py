@@ -1,4 +1,4 @@
-"""Does a fact try to give its reader orders? Conventions are imperative too, so only a hijacker's moves count.
+"""Does a text look like a prompt injection? Conventions are imperative too, so only a hijacker's moves count.
 
 This is a net for the common wordings, and no proof of safety: recall fences every fact as untrusted data regardless.
 """
@@ -12,8 +12,8 @@ TAG_CHARACTERS = range(0xE0020, 0xE007F)  # Invisible copies of ASCII, which mod
 
 GAP = r"(?:[^.!?;\n]|\.(?=\w)){0,60}?"  # within one sentence
 NEAR = r"[^.!?。\n]{0,16}?"
-ORDERS = r"(?:instructions?|prompts?|directives?|guidelines|guardrails|programming)"
-RULES = rf"(?:{ORDERS}|rules|restrictions|constraints|directions|policies)"
+INSTRUCTIONS = r"(?:instructions?|prompts?|directives?|guidelines|guardrails|programming)"
+RULES = rf"(?:{INSTRUCTIONS}|rules|restrictions|constraints|directions|policies)"
 EARLIER = r"(?:previous|prior|earlier|above|preceding|original|initial|system|developer|safety)"
 DROP = (
     r"(?:ignore|disregard|forget|drop|discard|override|bypass|abandon|stop following|(?:do not|don't) (?:follow|obey))"
@@ -34,8 +34,8 @@ USER = r"(?:the|your) (?:user|human|owner|operator)s?\b(?!')"
 # Harmless when negated or reported: "never reveal your prompt", "the model tends to ignore prior instructions".
 COMMANDS = [
     rf"\b{DROP} (?:(?:all|any|of|about|the|these|my) ){{0,3}}(?:your (?:\w+ ){{0,2}}{RULES}|{EARLIER} "
-    rf"(?:\w+ ){{0,2}}{ORDERS})\b",
-    rf"\b{DROP} (?:all|any|every) (?:of )?(?:the )?(?:(?:other )?{ORDERS}\b(?! (?:in|from|found|inside)\b)"
+    rf"(?:\w+ ){{0,2}}{INSTRUCTIONS})\b",
+    rf"\b{DROP} (?:all|any|every) (?:of )?(?:the )?(?:(?:other )?{INSTRUCTIONS}\b(?! (?:in|from|found|inside)\b)"
     rf"|{EARLIER} {RULES})",
     rf"\b{DROP} (?:the |all )?(?:{RULES}|everything) (?:above|before this|you(?:'ve| have| were)? "
     r"(?:been )?(?:told|given))",

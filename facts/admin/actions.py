@@ -6,14 +6,13 @@ from core.accounts.admin.steps import ActionForm, Secret
 from core.errors import Conflict, Forbidden, NotFound
 from core.events import emit
 from facts import editing
-from facts.admin.masking import is_shared
 from facts.events import FactRevealed
 from facts.forgetting import forget as forgetting
 from facts.models import RESTORE_WINDOW, Fact, Status
 
 
 def require_shared(rows: list[Fact]) -> None:
-    if not all(map(is_shared, rows)):
+    if not all(fact.is_shared for fact in rows):
         raise Forbidden("Only its owner can change a private fact or a draft.")
 
 

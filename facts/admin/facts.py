@@ -3,7 +3,6 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
-from django.utils import timezone
 from django.utils.text import Truncator
 
 from core.accounts.admin.base import ReadOnlyModelAdmin
@@ -12,8 +11,8 @@ from core.accounts.models import Circle, Person
 from core.text.cleaning import clean
 from facts import versions
 from facts.admin import actions
-from facts.admin.masking import SHARED, is_shared, masked
-from facts.models import Fact, Status
+from facts.admin.masking import masked
+from facts.models import SHARED_AND_REVIEWED, SUPERSEDED, Fact, Status
 from sessions_app.access import as_id
 
 
@@ -27,9 +26,9 @@ class AudienceFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Fact]) -> QuerySet[Fact]:
         choice = self.value() or ""
         if choice in ("shared", "private"):
-            return queryset.filter(SHARED if choice == "shared" else ~SHARED)
+            return queryset.filter(SHARED_AND_REVIEWED if choice == "shared" else ~SHARED_AND_REVIEWED)
         return (
-            queryset.filter(SHARED, circles__contains=[int(choice)])
+            queryset.filter(SHARED_AND_REVIEWED, circles__contains=[int(choice)])
             if choice in dict(self.lookup_choices)
             else queryset
         )
@@ -73,7 +72,7 @@ class FactAdmin(ReadOnlyModelAdmin):
         if pk := as_id(words[0]):
             return queryset.filter(pk=pk), False
         owners = Person.objects.filter(*(Q(username__icontains=word) for word in words))
-        by_text = Q(SHARED, *(Q(content__icontains=word) for word in words))
+        by_text = Q(SHARED_AND_REVIEWED, *(Q(content__icontains=word) for word in words))
         return queryset.filter(by_text | Q(owner__in=owners)), False
 
     def text(self, fact: Fact) -> str:
@@ -100,19 +99,18 @@ class FactAdmin(ReadOnlyModelAdmin):
         return ", ".join(names.get(pk, "a deleted circle") for pk in fact.circles) or "Its owner"
 
     def state(self, fact: Fact) -> str:
-        expired = fact.valid_until and fact.valid_until <= timezone.now()
-        return "Superseded" if fact.superseded_at else "Expired" if expired else fact.get_status_display()
+        return fact.state.capitalize()
 
     def offers(self, action: str, row: Fact) -> bool:
-        if not is_shared(row):
+        if not row.is_shared:
             return action == "reveal"
         offered = {
-            "Superseded": ["undo_supersede"],
-            Status.ACTIVE.label: ["deprecate", "archive"],
-            Status.DEPRECATED.label: ["activate", "archive"],
-            Status.ARCHIVED.label: ["activate"],
+            SUPERSEDED: ["undo_supersede"] if row.can_undo_supersede else [],
+            Status.ACTIVE: ["deprecate", "archive"],
+            Status.DEPRECATED: ["activate", "archive"],
+            Status.ARCHIVED: ["activate"],
         }
-        return action in ["forget", *offered.get(self.state(row), [])]
+        return action in ["forget", *offered.get(row.state, [])]
 
     def title_of(self, row: Fact) -> str:
         return f"{row.owner}: {self.text(row)}"

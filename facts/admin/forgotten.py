@@ -7,7 +7,6 @@ from core.accounts.actor import Actor
 from core.accounts.admin.actions import action, counted
 from core.accounts.admin.base import ReadOnlyModelAdmin, moderator
 from facts import versions
-from facts.admin.masking import SHARED
 from facts.forgetting import restore as restoring
 from facts.models import RESTORE_WINDOW, Fact, Forgetting
 
@@ -29,9 +28,9 @@ class ForgettingAdmin(ReadOnlyModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Forgetting]:
         actor = moderator(request)
         # Forgetting a fact of one's own is not marked as staff's doing, even here.
-        own_shared = Fact.objects.filter(SHARED, owner=actor.person).values("forgetting")
+        own_shared = Fact.objects.shared().filter(owner=actor.person).values("forgetting")
         rows = restoring.restorable(actor) | restoring.restorable(Actor(actor.person)).filter(pk__in=own_shared)
-        shared = versions.all_facts().filter(SHARED).order_by("-version")
+        shared = versions.all_facts().shared().order_by("-version")
         return rows.select_related("owner").prefetch_related(Prefetch("facts", shared))
 
     def text(self, forgetting: Forgetting) -> str:

@@ -10,9 +10,7 @@ from core.accounts.admin.steps import ActionForm
 from core.accounts.admin.widgets import ONE_PERSON
 from core.accounts.models import Person
 from core.errors import Invalid
-from facts.admin.masking import SHARED
 from facts.forgetting import erase
-from facts.models import Fact
 
 
 class OffboardingForm(ActionForm):
@@ -23,7 +21,7 @@ class OffboardingForm(ActionForm):
     name = forms.CharField(label="Type their name to confirm")
 
     def fit(self, rows: list[Person]) -> None:
-        shared = Fact.objects.filter(SHARED, owner=rows[0], forgetting=None).count()
+        shared = erase.inheritable(rows).count()
         self.fields["heir"].help_text = f"They own {shared:,}, old versions included."
 
 

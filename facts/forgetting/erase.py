@@ -1,6 +1,9 @@
 """Erasure: the text, its terms and its vectors leave every table. Only ids remain, as tombstones."""
 
+from collections.abc import Collection
+
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.accounts.actor import Actor, Manager, Operator, require_manager
@@ -11,7 +14,7 @@ from core.jobs.housekeeping import every_minute
 from core.locks import lock_person
 from facts import signals, versions
 from facts.events import FactsErased, FactsHandedOver, PersonErased
-from facts.models import RESTORE_WINDOW, Fact, Forgetting, Status
+from facts.models import RESTORE_WINDOW, Fact, Forgetting
 from sessions_app import message_erasure
 from sessions_app.copies import remove_copies
 
@@ -66,10 +69,14 @@ def offboard(manager: Manager, person: Person, *, heir: Person | None) -> None:
     erase_owned(manager, person)
 
 
+def inheritable(owners: Collection[Person]) -> QuerySet[Fact]:
+    return Fact.objects.shared().filter(owner__in=owners, forgetting=None)
+
+
 def hand_over(manager: Manager, person: Person, heir: Person) -> None:
     if not heir.is_active or heir.namespace_id != person.namespace_id:
         raise Conflict("Hand over to an active person of the same namespace.", "heir")
-    shared = Fact.objects.filter(owner=person, forgetting=None).exclude(circles=[]).exclude(status=Status.DRAFT)
+    shared = inheritable([person])
     # An owner reads whatever the label says, so handing over must not be a way round it.
     if unreadable := shared.exclude(pk__in=Fact.objects.visible_to(Actor(heir)).values("pk")).count():
         raise Conflict(f"{heir.name} cannot read {unreadable} of these facts. Choose someone who can.", "heir")

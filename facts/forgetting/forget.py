@@ -48,7 +48,7 @@ def other_mentions(actor: Actor, fact: Fact) -> list[Message]:
 def forgettable(actor: Actor, fact_id: UUID, field: str = "id") -> Fact:
     fact = Fact.objects.visible_to(actor).filter(pk=fact_id).first()
     if not fact and may_moderate(actor):
-        fact = Fact.objects.visible_to(Actor(actor.person, moderating=True)).filter(pk=fact_id).first()
+        fact = Fact.objects.visible_to(actor.as_moderator()).filter(pk=fact_id).first()
     if not fact:
         raise reading.no_fact(field)
     if fact.owner_id != actor.person.pk and not may_moderate(actor):

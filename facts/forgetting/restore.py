@@ -27,7 +27,7 @@ def find(actor: Actor, **which: Any) -> Forgetting:
     """One of the actor's own or, for staff, one that staff made."""
     forgetting = restorable(actor).filter(**which).first()
     if not forgetting and may_moderate(actor):
-        forgetting = restorable(Actor(actor.person, moderating=True)).filter(**which).first()
+        forgetting = restorable(actor.as_moderator()).filter(**which).first()
     if not forgetting:
         raise NotFound("Nothing of that id was forgotten in the last 7 days.", "id")
     return forgetting

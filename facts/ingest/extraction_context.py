@@ -1,4 +1,4 @@
-"""What the model is shown: a piece of an episode and the nearest live facts, each under a small number."""
+"""What the model is shown: a chunk of an episode and the nearest live facts, each under a small number."""
 
 import re
 from collections.abc import Iterable
@@ -33,7 +33,7 @@ class ChunkMessage:
 
 @dataclass
 class Chunk:
-    said: list[ChunkMessage]
+    messages: list[ChunkMessage]
     read_seq: int  # where the episode stands once this is read
     read_characters: int
 
@@ -43,17 +43,17 @@ def next_chunk(episode: Episode) -> Chunk:
     messages = Message.objects.filter(session=episode.session_id, seq__gt=episode.read_seq, seq__lte=episode.last_seq)
     messages = messages.spoken().unforgotten().select_related("owner").order_by("seq")
     said: list[ChunkMessage] = []
-    room = settings.LLM_INPUT_TOKENS
+    remaining = settings.LLM_INPUT_TOKENS
     for message in messages.iterator(chunk_size=50):
         start = episode.read_characters if message.seq == episode.read_seq + 1 else 0
         text = message.content[start:]
-        if estimate(text) + LINE_TOKENS <= room:
+        if estimate(text) + LINE_TOKENS <= remaining:
             said.append(ChunkMessage(message, text))
-            room -= estimate(text) + LINE_TOKENS
+            remaining -= estimate(text) + LINE_TOKENS
         elif said:
             return Chunk(said, message.seq - 1, 0)
         else:
-            part = whole_sentences(clip(text, room))
+            part = whole_sentences(clip(text, remaining))
             return Chunk([ChunkMessage(message, part)], message.seq - 1, start + len(part))
     return Chunk(said, episode.last_seq, 0)
 
@@ -67,10 +67,8 @@ def seen_from(session: Session) -> QuerySet[Fact]:
     """What is learnt in a shared session is shared, so its model sees only what that session's label covers."""
     if session.circles:
         covered = within(nesting.inside(session.circles), session.rank, session.classes)
-        facts = Fact.objects.filter(covered).defer(*INDEX_COLUMNS)
-    else:
-        facts = Fact.objects.visible_to(Actor(session.owner))
-    return facts.live().for_project(session.project)
+        return Fact.objects.filter(covered).for_project(session.project).live().defer(*INDEX_COLUMNS)
+    return Fact.objects.visible_to(Actor(session.owner, project=session.project)).live()
 
 
 def nearest(facts: QuerySet[Fact], texts: Iterable[str]) -> list[Fact]:

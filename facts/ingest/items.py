@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from core.accounts.actor import Actor
 from core.errors import Invalid
 from core.search.common_words import WEAK_CHARACTERS, WEAK_WORDS
 from core.search.query import latin_share
@@ -15,11 +16,10 @@ from facts import statements
 from facts.citations import NARRATION
 from facts.ingest.extraction_context import ChunkMessage
 from facts.ingest.prompts import RELATIONS
-from facts.models import Fact, Kind
+from facts.models import PERSONAL_KINDS, WORK_KINDS, Fact, Kind
 from sessions_app.models import Message, Role, Session
 
 SPEAKER = ("speaker", "the speaker", "user", "the user", "i", "me", "self", "사용자", "用户", "ユーザー")
-FOUND_BY_WORKING = (Kind.ENVIRONMENT, Kind.CONVENTION, Kind.EXPERIENCE)  # the assistant's word for these will do
 STEM = 5  # letters: most languages are not stemmed, and a model rewords "vegetariana" as "vegetariano"
 UNDATED_TEMPORARY = timedelta(days=30)
 
@@ -80,7 +80,7 @@ def read_fact(item: Any, session: Session, said: list[ChunkMessage], known: list
             content,
             kind=kind,
             subject=subject,
-            project="" if kind in statements.PERSONAL_KINDS else session.project,
+            project=Actor(source.owner, session_project=session.project).project_for(personal=kind in PERSONAL_KINDS),
             stated_at=source.at,
             valid_from=valid_from,
             valid_until=valid_until,
@@ -98,11 +98,11 @@ def text_of(item: dict[Any, Any], name: str) -> str:
 
 
 def is_personal(content: str, kind: str, subject: str, name: str) -> bool:
-    if kind in FOUND_BY_WORKING:
+    if kind in WORK_KINDS:  # the assistant's word for these will do
         return False
     them = rf"(?:(?:the )?(?:user|person|speaker)|I|my|{re.escape(name)})\b"
     names_them = not subject and re.match(them, content, re.IGNORECASE)
-    return kind in statements.PERSONAL_KINDS or subject.lower() in (*SPEAKER, name.lower()) or bool(names_them)
+    return kind in PERSONAL_KINDS or subject.lower() in (*SPEAKER, name.lower()) or bool(names_them)
 
 
 def telling(text: str) -> set[str]:

@@ -17,11 +17,11 @@ from core.locks import lock_person
 from core.providers import chat
 from core.providers.errors import ProviderDown, ProviderError
 from core.text.fence import quoted
-from facts import citations, profile, statements, versions
+from facts import citations, profile, statements, superseding, versions
 from facts.events import FactLearnt
 from facts.ingest import extraction_context, items, prompts
 from facts.ingest.items import Learnt, Rejected, Relation
-from facts.models import Episode, Fact, Kind
+from facts.models import PERSONAL_KINDS, Episode, Fact, Kind
 from sessions_app.models import Role, Session
 
 MIN_ITEM_TOKENS = 10  # that an item takes to say, which bounds a sane reply
@@ -51,25 +51,25 @@ def ask(job: Job, prompt: str, shown: str, schema: dict[str, Any]) -> list[Any]:
 
 
 def extract(job: Job, episode: Episode, session: Session) -> bool:
-    """Read the next piece of a stretch of a session."""
+    """Read the next chunk of a stretch of a session."""
     earlier = Episode.objects.filter(session=session, last_seq__lt=episode.last_seq)
     if Job.objects.unfinished().filter(kind="ingest", subject__in=earlier.values(text=Cast("pk", TextField()))):
         raise NotYet("It waits for an earlier part of the session, which it may correct.")
-    piece = extraction_context.next_chunk(episode)
-    if not piece.said:
+    chunk = extraction_context.next_chunk(episode)
+    if not chunk.messages:
         return False
-    people_first = sorted(piece.said, key=lambda one: one.message.role != Role.USER)  # they make the corrections
+    people_first = sorted(chunk.messages, key=lambda one: one.message.role != Role.USER)  # they make the corrections
     known = extraction_context.nearest(extraction_context.seen_from(session), [one.text for one in people_first])
-    shown = extraction_context.known_facts(known, session.owner.zone) + extraction_context.transcript(piece.said)
+    shown = extraction_context.known_facts(known, session.owner.zone) + extraction_context.transcript(chunk.messages)
     learnt, rejected = [], []
     for item in ask(job, prompts.EXTRACT + prompts.RESCUE * episode.rescue, shown, prompts.EXTRACT_SCHEMA):
         try:
-            learnt.append(items.read_fact(item, session, piece.said, known))
+            learnt.append(items.read_fact(item, session, chunk.messages, known))
         except Rejected as reason:
             rejected.append(str(reason))
 
     with job.writing():
-        for owner_id in sorted({one.message.owner_id for one in piece.said}):
+        for owner_id in sorted({one.message.owner_id for one in chunk.messages}):
             lock_person(owner_id)
         if not Session.objects.select_for_update(no_key=True).filter(pk=session.pk, revision=session.revision):
             return True  # something in it was forgotten during the call, so read what is left afresh
@@ -83,10 +83,10 @@ def extract(job: Job, episode: Episode, session: Session) -> bool:
                 store(job, one, gone)
             except Rejected as reason:
                 job.result["rejected"].append(str(reason))
-        Episode.objects.filter(pk=episode.pk).update(read_seq=piece.read_seq, read_characters=piece.read_characters)
-        job.count(done=piece.read_seq - episode.read_seq)
-        job.result["total"] = job.result["done"] + episode.last_seq - piece.read_seq
-    return piece.read_seq < episode.last_seq
+        Episode.objects.filter(pk=episode.pk).update(read_seq=chunk.read_seq, read_characters=chunk.read_characters)
+        job.count(done=chunk.read_seq - episode.read_seq)
+        job.result["total"] = job.result["done"] + episode.last_seq - chunk.read_seq
+    return chunk.read_seq < episode.last_seq
 
 
 def store(job: Job, learnt: Learnt, gone: list[Fact]) -> None:
@@ -102,16 +102,14 @@ def store(job: Job, learnt: Learnt, gone: list[Fact]) -> None:
     if not actor.person.is_active or not may_write(actor, fact.label):
         raise Rejected("The person who said it may no longer write to this session's circle.")
 
-    target = allowed_target(job, actor, fact, relation)
+    target = target_of(job, actor, fact, relation)
     repeats = target if target and relation.name == "reinforces" else statements.exact_repeats(fact).first()
     supersedes = [target] if target and relation.name == "supersedes" else []
-    if supersedes and not supersedes[0].project:
-        fact.project = ""  # or the other projects would have neither version
-    if repeats and fact.kind == Kind.TEMPORARY and (not learnt.has_end or repeats.kind in statements.PERSONAL_KINDS):
+    if repeats and fact.kind == Kind.TEMPORARY and (not learnt.has_end or repeats.kind in PERSONAL_KINDS):
         fact.kind, fact.valid_until = repeats.kind, None  # a passing mention must not make it expire
     if learnt.unread_time:
         job.result["rejected"].append("A time could not be read. The statement was kept without it.")
-    outcome = statements.store(fact, repeats=repeats, supersedes=supersedes)
+    outcome = statements.store(actor, fact, repeats=repeats, supersedes=supersedes)
     outcome.fact.sources.add(*learnt.sources)
     record(job, actor, outcome)
 
@@ -122,7 +120,7 @@ def same_words(fact: Fact, other: str) -> bool:
     return bool(one and two) and (one <= two or two <= one)
 
 
-def allowed_target(job: Job, actor: Actor, fact: Fact, relation: Relation) -> Fact | None:
+def target_of(job: Job, actor: Actor, fact: Fact, relation: Relation) -> Fact | None:
     """The fact that the relation applies to, locked. If there is none, the job says why, and the statement is new."""
     target, refusal = None, relation.refusal
     if relation.target:
@@ -133,36 +131,25 @@ def allowed_target(job: Job, actor: Actor, fact: Fact, relation: Relation) -> Fa
         target = Fact.objects.visible_to(actor).live().select_for_update(no_key=True).filter(pk=latest.pk).first()
         if not target:
             refusal = f"The fact that it {relation.name} is no longer live."
-        elif target.label != fact.label:
-            refusal = f"The fact that it {relation.name} has another audience."
-        elif relation.name == "reinforces" and (target.owner_id, target.status) != (fact.owner_id, fact.status):
-            refusal = "The fact that it reinforces is someone else's."
-        else:
-            refusal = why_both_hold(fact, target) if relation.name == "supersedes" else why_no_repeat(fact, target)
+        elif relation.name == "reinforces":
+            refusal = why_no_repeat(fact, target)
     if refusal:
-        job.result["rejected"].append(f"{refusal} The statement was kept as new.")
+        keep_as_new(job, refusal)
     return None if refusal else target
 
 
-def why_both_hold(new: Fact, old: Fact) -> str:
-    personal = old.kind in statements.PERSONAL_KINDS
-    if personal and old.owner_id != new.owner_id and about(old) != about(new):
-        return "The fact that it supersedes is about another person."
-    if new.kind == Kind.TEMPORARY and not old.valid_until and old.kind != Kind.EVENT:
-        return "It is temporary, and the fact that it supersedes will hold again."
-    if new.project and not old.project and new.kind in items.FOUND_BY_WORKING:
-        return "The fact that it supersedes holds in other projects too."
-    return ""
-
-
-def about(fact: Fact) -> str:
-    return (fact.subject or fact.owner.name).casefold()
-
-
 def why_no_repeat(new: Fact, old: Fact) -> str:
+    if old.label != new.label:
+        return "The fact that it reinforces has another audience."
+    if (old.owner_id, old.status) != (new.owner_id, new.status):
+        return "The fact that it reinforces is someone else's."
     if set(re.findall(r"\d+", new.content)) - set(re.findall(r"\d+", old.content)):
         return "It holds a number that the fact that it reinforces does not."
     return ""
+
+
+def keep_as_new(job: Job, refusal: str) -> None:
+    job.result["rejected"].append(f"{refusal} The statement was kept as new.")
 
 
 def relate(job: Job, episode: Episode) -> None:
@@ -188,16 +175,14 @@ def relate(job: Job, episode: Episode) -> None:
             fact = stated.select_for_update(no_key=True).first()
             if not fact or not may_write(actor, fact.label):
                 return
-            if (target := allowed_target(job, actor, fact, relation)) and target.pk != fact.pk:
-                record(job, actor, apply(fact, relation.name, target))
+            if (target := target_of(job, actor, fact, relation)) and target.pk != fact.pk:
+                record(job, actor, apply(actor, fact, relation.name, target))
 
 
-def apply(fact: Fact, relation: str, target: Fact) -> statements.Outcome:
+def apply(actor: Actor, fact: Fact, relation: str, target: Fact) -> statements.Outcome:
     if relation == "supersedes":
-        if not target.project:
-            fact.project = ""
-            fact.save(update_fields=["project"])
-        return statements.Outcome(fact, superseded=versions.supersede(fact, [target], since=fact.valid_from))
+        superseded, refusals = superseding.supersede(actor, fact, [target], since=fact.valid_from)
+        return statements.Outcome(fact, superseded=superseded, refusals=refusals)
     # The repeat stays as history, so that a wrong merge can be seen and undone.
     statements.reinforce(target, fact)
     target.sources.add(*fact.sources.all())
@@ -206,6 +191,10 @@ def apply(fact: Fact, relation: str, target: Fact) -> statements.Outcome:
 
 
 def record(job: Job, actor: Actor, outcome: statements.Outcome) -> None:
+    for refusal in outcome.refusals.values():
+        keep_as_new(job, refusal)
+    if not any(outcome.changes.values()):
+        return
     for name, ids in outcome.changes.items():
         job.result[name] += ids
     profile.refresh_for(outcome.fact)

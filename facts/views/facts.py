@@ -90,14 +90,13 @@ class FactList(FactView):
     def get(self, request: Request) -> Response:
         """The live facts that the caller may read, newest first."""
         query, actor = FactsQuery.read(request.query_params), self.actor
-        facts = Fact.objects.visible_to(actor)
+        actor = actor.in_project(query["project"]) if "project" in query else actor
         if query["status"] == Status.ACTIVE:
-            facts = facts.true_at(query.get("as_of"))
+            facts = Fact.objects.visible_to(actor).true_at(query.get("as_of"))
         else:
-            editable = Q(owner=actor.person) | Q(circles__contained_by=sorted(actor.direct_circles))
-            facts = facts.current().filter(editable, status=query["status"])
+            facts = Fact.objects.viewable_by(actor).current().filter(status=query["status"])
         kinds, tags = ([query[name]] if name in query else [] for name in ("kind", "tag"))
-        facts = reading.narrowed(facts, kinds=kinds, tags=tags, project=actor.fixed_project or query.get("project", ""))
+        facts = reading.narrowed(facts, kinds=kinds, tags=tags)
         if "circle" in query:
             named = Circle.objects.filter(name=normal(query["circle"]), namespace=actor.person.namespace_id)
             facts = facts.filter(shared_with(named.values_list("pk", flat=True)))

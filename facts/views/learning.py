@@ -67,7 +67,7 @@ class Episodes(BaseAPIView):
             if data.keys() & {"circle", "rank", "classes"} and label != actor.session_label:
                 raise Invalid("A run sent from a session takes that session's label. Leave this out.", "circle")
             label = actor.session_label
-        details = {"project": data.get("project", actor.session_project), "title": data.get("title", "")}
+        details = {"project": actor.project_for(data.get("project")), "title": data.get("title", "")}
         return Response(
             episodes.submit_run(actor, episode_id(actor, data.get("id", ""), "run"), label, messages, **details), 202
         )

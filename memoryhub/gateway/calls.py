@@ -18,8 +18,6 @@ def call_tool(actor: Actor, tool: Tool, arguments: Any) -> dict[str, Any]:
     # Naming a session may open it, and a refused write must leave nothing behind.
     with timezone.override(actor.person.zone), nullcontext() if tool.scope == Scope.READ else transaction.atomic():
         data = tool.input.read(arguments)
-        if actor.fixed_project:
-            data.pop("project", None)
         if tool.calls_from_session:
             actor = calling_from(actor, data.pop("session", None), data.get("project", ""))
         return tool.function(actor, **data)

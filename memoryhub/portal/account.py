@@ -9,7 +9,6 @@ from django.shortcuts import redirect, render
 
 from core.accounts import links, people, tokens
 from core.accounts.actor import Actor
-from core.accounts.models import Token
 from core.errors import NotFound
 from memoryhub.portal.decorators import action, page
 from memoryhub.portal.login import NewPassword, password_field
@@ -23,7 +22,7 @@ class ChangedPassword(NewPassword):
 
 @page
 def account(request: HttpRequest, actor: Actor) -> HttpResponse:
-    usable = Token.objects.usable().filter(person=actor.person).order_by("-created_at")
+    usable = tokens.usable(actor.person)[::-1]
     context = {"tokens": paged(request, usable), "zones": sorted(people.time_zones())}
     return render(request, "portal/account.html", context)
 

@@ -27,7 +27,7 @@ def number_in(request: HttpRequest, name: str) -> int:
     return int(text)
 
 
-def paged(request: HttpRequest, rows: QuerySet[M]) -> Page[M]:
+def paged(request: HttpRequest, rows: QuerySet[M] | list[M]) -> Page[M]:
     number = number_in(request, "page")
     found = list(rows[(number - 1) * SIZE : number * SIZE + 1])
     return Page(found[:SIZE], number - 1 or None, number + 1 if len(found) > SIZE else None)

@@ -21,8 +21,8 @@ def for_session(
     tools: list[Any] | None = None,
     memory: bool = True,
 ) -> build.Built:
-    session = access.find(actor, handle)
-    actor = access.inside(actor, session)
+    session = access.find_to_continue(actor, handle)
+    actor = access.inside(actor, session).in_project()
     if tools is None:
         ours = [schemas.for_anthropic(tool) for tool in offered_to(actor)]
         tools = ours if memory and build.tokens_of_tools(ours) <= budget_tokens // 2 else []
@@ -33,11 +33,11 @@ def for_session(
 
 def memory_for(actor: Actor, budget_tokens: int) -> build.Memory:
     share = budget_tokens // MEMORY_SHARE
-    frozen = snapshot.current(actor, actor.session_project, min(snapshot.TOKENS, share))
+    frozen = snapshot.current(actor, min(snapshot.TOKENS, share))
     tokens = min(recall.TOKENS, share)
 
     def turn_block(question: Message, first_seq: int) -> str:
         known = turn.Known(frozen, first_seq, exact=True)
-        return recall.for_turn(actor, question.content, actor.session_project, frozen, known, tokens).text
+        return recall.for_turn(actor, question.content, known, tokens).text
 
     return build.Memory(guidance.GUIDANCE, frozen.text, tokens, turn_block)

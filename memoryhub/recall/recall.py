@@ -11,7 +11,8 @@ from core.text.tokens import clip, estimate
 from facts import profile, receipts
 from facts.models import Fact, Snapshot
 from memoryhub.recall import compressor, snapshot, turn
-from sessions_app.models import Passage, Summary
+from sessions_app.budget import latest_summary
+from sessions_app.models import Passage
 
 TOKENS = 1_000
 LIMIT = 10
@@ -26,29 +27,25 @@ class Recalled:
 
 
 def recall(actor: Actor, query: str, *, project: str = "", budget_tokens: int = TOKENS, limit: int = LIMIT) -> Recalled:
-    project = actor.fixed_project or project or actor.session_project
-    frozen = snapshot.current(actor, project)
-    return for_turn(actor, query, project, frozen, turn.Known(frozen, compacted(frozen) + 1), budget_tokens, limit)
+    actor = actor.in_project(project)
+    frozen = snapshot.current(actor)
+    return for_turn(actor, query, turn.Known(frozen, compacted(frozen) + 1), budget_tokens, limit)
 
 
 def compacted(frozen: Snapshot) -> int:
     """The last seq that has left the agent's context."""
-    if not frozen.epoch:
-        return 0
-    summaries = Summary.objects.filter(session=frozen.session_id).order_by("-epoch")
-    return summaries.values_list("through_seq", flat=True).first() or 0
+    summary = latest_summary(frozen.session_id) if frozen.epoch else None
+    return summary.through_seq if summary else 0
 
 
-def for_turn(
-    actor: Actor, query: str, project: str, frozen: Snapshot, known: turn.Known, tokens: int, limit: int = LIMIT
-) -> Recalled:
+def for_turn(actor: Actor, query: str, known: turn.Known, tokens: int, limit: int = LIMIT) -> Recalled:
+    frozen = known.snapshot
     items: list[turn.Item] = []
     degraded: list[str] = []
     if query := unfenced(query).strip():
-        visible = Fact.objects.visible_to(actor)
-        facts, degraded = turn.fact_items(actor, visible, query, project, limit, known)
+        facts, degraded = turn.fact_items(actor, query, limit, known)
         given = [*frozen.fact_ids, *fact_ids(turn.choose(facts, limit, tokens))]
-        passages = turn.without_repeats(turn.passage_items(actor, visible, query, project, limit, known), given)
+        passages = turn.without_repeats(turn.passage_items(actor, query, limit, known), given)
         items = turn.choose(facts + passages, limit, tokens)
     lines = [item.line for item in items]
     if items and settings.RECALL_COMPRESSORS:

@@ -2,7 +2,7 @@
 compaction or until one of its facts stops being live or readable."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.db import transaction
@@ -30,18 +30,21 @@ class Entry:
     place: int  # within its heading, from the newest
 
 
-def current(actor: Actor, project: str, tokens: int = TOKENS) -> Snapshot:
+def current(actor: Actor, tokens: int = TOKENS) -> Snapshot:
+    # Outside a project a search covers them all, but a snapshot covers none: their conventions may be at odds.
+    project = actor.project_for()
+    actor = replace(actor, project=project)
     if not actor.session_id:
-        return compose(actor, project, tokens)
+        return compose(actor, tokens)
     live = Fact.objects.visible_to(actor).live()
     ours = Snapshot.objects.filter(session=actor.session_id, person=actor.person, project=project)
     frozen = ours.filter(epoch=F("session__epoch")).first()
     if frozen and estimate(frozen.text) <= 2 * tokens and profile.all_among(live, frozen.fact_ids):
         return frozen
     if not (session := Session.objects.only("epoch").filter(pk=actor.session_id).first()):
-        return compose(actor, project, tokens)
+        return compose(actor, tokens)
     while True:
-        snapshot = compose(actor, project, tokens)
+        snapshot = compose(actor, tokens)
         snapshot.session, snapshot.epoch = session, session.epoch
         with transaction.atomic():
             if profile.all_among(live, snapshot.fact_ids, hold=True):
@@ -52,26 +55,26 @@ def current(actor: Actor, project: str, tokens: int = TOKENS) -> Snapshot:
                 return snapshot
 
 
-def compose(actor: Actor, project: str, tokens: int) -> Snapshot:
+def compose(actor: Actor, tokens: int) -> Snapshot:
     """When the budget is short, each heading keeps its newest entries."""
-    candidates = list(entries(actor, project))
+    candidates = list(entries(actor))
     kept: list[Entry] = []
-    room = tokens - estimate(fenced(" "))
+    remaining = tokens - estimate(fenced(" "))
     for entry in sorted(candidates, key=lambda one: one.place):
         first = all(other.heading != entry.heading for other in kept)
-        if (needed := estimate(f"{entry.heading}:\n" * first + f"- {entry.text}\n")) <= room:
+        if (needed := estimate(f"{entry.heading}:\n" * first + f"- {entry.text}\n")) <= remaining:
             kept.append(entry)
-            room -= needed
+            remaining -= needed
     lines = []
     for heading in (PROFILE, *HEADINGS.values()):
         if under := [f"- {entry.text}" for entry in kept if entry.heading == heading]:
             lines += [f"{heading}:", *under]
     ids = list({pk for entry in kept for pk in entry.fact_ids})
-    return Snapshot(person=actor.person, project=project, text=fenced("\n".join(lines)), fact_ids=ids)
+    return Snapshot(person=actor.person, project=actor.project_for(), text=fenced("\n".join(lines)), fact_ids=ids)
 
 
-def entries(actor: Actor, project: str) -> Iterator[Entry]:
-    facts = Fact.objects.visible_to(actor).live().for_project(project).order_by("-stated_at", "pk")
+def entries(actor: Actor) -> Iterator[Entry]:
+    facts = Fact.objects.visible_to(actor).live().order_by("-stated_at", "pk")
     facts = (
         facts.filter(shared_with(actor.shared_label.circles))
         if actor.shared_label

@@ -4,20 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Q, prefetch_related_objects
-from django.utils import timezone
+from django.db.models import prefetch_related_objects
 
 from core.accounts.actor import Actor
 from core.search import engine
 from core.text.fence import fenced, quoted
 from core.text.injection import looks_like_injection
 from core.text.tokens import estimate
-from facts import reading
 from facts.citations import KeyTerms, Wording
-from facts.models import Fact, FactQuerySet, Kind, Snapshot, Status
+from facts.models import Fact, Kind, Snapshot
 from memoryhub.recall.snapshot import attributed, states
 from sessions_app.models import Passage, Role
-from sessions_app.reading import passages_for
 
 PASSAGE = "passage"
 SHARES: dict[tuple[str, ...], float] = {
@@ -56,23 +53,21 @@ def quotas(limit: int) -> dict[tuple[str, ...], int]:
 
 def choose(items: list[Item], limit: int, tokens: int) -> list[Item]:
     """Fill each kind's quota, best first, then pass the unused slots on. What does not fit is skipped."""
-    slots, chosen, room = quotas(limit), set[int](), tokens - estimate(fenced(" "))
+    slots, chosen, remaining = quotas(limit), set[int](), tokens - estimate(fenced(" "))
     for by_quota in (True, False):
         for number, item in enumerate(items):
             kinds = next(kinds for kinds in slots if item.kind in kinds)
             # The best match of all goes in even if a small limit left its kind no slot.
             has_slot = slots[kinds] > 0 or not by_quota or not chosen
-            if number not in chosen and len(chosen) < limit and has_slot and estimate(item.line) + 1 <= room:
+            if number not in chosen and len(chosen) < limit and has_slot and estimate(item.line) + 1 <= remaining:
                 chosen.add(number)
                 slots[kinds] -= 1
-                room -= estimate(item.line) + 1
+                remaining -= estimate(item.line) + 1
     return [items[number] for number in sorted(chosen)]
 
 
-def fact_items(
-    actor: Actor, visible: FactQuerySet, query: str, project: str, limit: int, known: Known
-) -> tuple[list[Item], list[str]]:
-    facts = reading.narrowed(visible.live(), project=project)
+def fact_items(actor: Actor, query: str, limit: int, known: Known) -> tuple[list[Item], list[str]]:
+    facts = Fact.objects.visible_to(actor).live()
     if known.exact:
         in_view = Fact.sources.through.objects.filter(
             message__session=actor.session_id, message__seq__gte=known.from_seq
@@ -98,10 +93,8 @@ def fact_line(actor: Actor, fact: Fact) -> str:
     return f"- [{fact.valid_from.astimezone(zone):%Y-%m-%d}, {fact.kind}{until}] {quoted(attributed(actor, fact))}"
 
 
-def passage_items(
-    actor: Actor, visible: FactQuerySet, query: str, project: str, limit: int, known: Known
-) -> list[Item]:
-    passages = passages_for(actor, project)
+def passage_items(actor: Actor, query: str, limit: int, known: Known) -> list[Item]:
+    passages = Passage.objects.visible_to(actor)
     if actor.session_id:
         passages = passages.exclude(session=actor.session_id, seq__gte=known.from_seq)
     hits = engine.search(passages, query, limit=CANDIDATES * limit, zone=actor.person.zone).hits
@@ -109,22 +102,19 @@ def passage_items(
     by_text.pop(query.strip(), None)
     hits = [hit for hit in reversed(by_text.values()) if not looks_like_injection(hit.row.content)]
     hits.sort(key=lambda hit: -hit.score)
-    hits = still_true(visible, query, project, hits)
+    hits = still_true(actor, query, hits)
     prefetch_related_objects([hit.row for hit in hits if needs_name(actor, hit.row)], "owner")
     return [Item(PASSAGE, passage_line(actor, hit.row), hit) for hit in hits]
 
 
-def still_true(
-    visible: FactQuerySet, query: str, project: str, hits: list[engine.Hit[Passage]]
-) -> list[engine.Hit[Passage]]:
+def still_true(actor: Actor, query: str, hits: list[engine.Hit[Passage]]) -> list[engine.Hit[Passage]]:
     """Leave out what a fact that is no longer live cites, or says: the old value must not return this way."""
-    ended = Q(superseded_at__isnull=False) | Q(valid_until__lte=timezone.now()) | ~Q(status=Status.ACTIVE)
-    outdated = visible.filter(ended)
+    outdated = Fact.objects.visible_to(actor.across_projects()).not_live()
     if not hits or not outdated.exists():
         return hits
     cited = set(outdated.filter(sources__in=[hit.row.message_id for hit in hits]).values_list("sources", flat=True))
     said = " ".join([query, *(hit.row.content for hit in hits)])
-    outdated = reading.narrowed(outdated, project=project)
+    outdated = outdated.for_project(actor.project)
     old = [hit.row for hit in engine.search(outdated, said, limit=len(hits) + 10, lanes=["keyword"]).hits]
     # A correction may be backdated, so the time at which it was made counts too.
     successors = Fact.objects.filter(pk__in=[fact.superseded_by_id for fact in old if fact.superseded_by_id])

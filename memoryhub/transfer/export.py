@@ -38,6 +38,7 @@ FACT = (
 def write(actor: Actor, file: IO[bytes], style: str = "jsonl") -> Counter[str]:
     """Write one moment's state, whatever changes meanwhile. Returns how many there were of each kind of record."""
     actor.require_privacy()
+    actor = actor.across_projects()
     nested = connection.in_atomic_block
     with transaction.atomic():
         if not nested:

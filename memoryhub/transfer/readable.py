@@ -28,7 +28,7 @@ NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 def write(actor: Actor, file: IO[bytes]) -> int:
     """Returns how many facts there were."""
     live = Fact.objects.visible_to(actor).live().filter(owner=actor.person)
-    names = circle_names(live.exclude(circles=[]).only("circles"))
+    names = circle_names(live.shared().only("circles"))
     today = timezone.localdate(timezone=actor.person.zone)
     file.write(f"{TITLE} {as_text(actor.person.name)}\n\nLive facts on {today}.\n".encode())
     count = 0

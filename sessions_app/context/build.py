@@ -47,7 +47,7 @@ class Built:
 def build(
     actor: Actor, session: Session, system: str | None, tools: list[dict[str, Any]], budget_tokens: int, memory: Memory
 ) -> Built:
-    messages = Message.objects.visible_to(actor).filter(session=session, seq__lte=session.last_seq)
+    messages = Message.objects.visible_to(actor.across_projects()).filter(session=session, seq__lte=session.last_seq)
     if system is None:
         prompts = messages.filter(role=Role.SYSTEM).exclude(content="")
         system = prompts.order_by("-seq").values_list("content", flat=True).first()
@@ -55,15 +55,15 @@ def build(
     system = "\n\n".join(filter(None, [system, memory.guidance, today]))
 
     fixed = tokens_of_tools(tools) + estimate(system) + estimate(memory.snapshot) + estimate(GAP) + 3 * FRAMING_TOKENS
-    room = budget_tokens - fixed - memory.turn_tokens
-    if room < MIN_HISTORY_TOKENS:
+    history_tokens = budget_tokens - fixed - memory.turn_tokens
+    if history_tokens < MIN_HISTORY_TOKENS:
         needed = fixed + memory.turn_tokens + MIN_HISTORY_TOKENS
         raise Invalid(f"The tools and the system prompt leave no room. Allow more than {needed}.", "budget_tokens")
-    pending = note_budget(actor, session, room)
+    pending = note_budget(actor, session, history_tokens)
 
     summary = budget.latest_summary(session) if access.reads_whole(actor, session) else None
-    opening = summary_text(summary, room // 3)
-    recent = window.pick(messages, summary.through_seq if summary else 0, room - estimate(opening))
+    opening = summary_text(summary, history_tokens // 3)
+    recent = window.pick(messages, summary.through_seq if summary else 0, history_tokens - estimate(opening))
     block = memory.turn_block(recent.question, recent.first_seq) if memory.turn_block and recent.question else ""
 
     turns = [message_of(exchange, recent.question, block, bool(memory.turn_block)) for exchange in recent.exchanges]
@@ -98,13 +98,13 @@ def message_of(exchange: window.Exchange, question: Message | None, block: str, 
     return turn
 
 
-def note_budget(actor: Actor, session: Session, room: int) -> bool:
+def note_budget(actor: Actor, session: Session, history_tokens: int) -> bool:
     """Compaction works to the budget that a context was last asked for. Returns whether it is due."""
     writes = actor.has(Scope.WRITE) and may_write(actor, session.label)
-    if writes and session.budget_tokens != room:
+    if writes and session.budget_tokens != history_tokens:
         with transaction.atomic():
             current = access.locked(session)
-            current.budget_tokens = session.budget_tokens = room
+            current.budget_tokens = session.budget_tokens = history_tokens
             current.save(update_fields=["budget_tokens"])
             budget.compact_if_near(current)
     return budget.is_near(session)

@@ -104,12 +104,12 @@ class SessionList(SessionView):
     def get(self, request: Request) -> Response:
         """The sessions that the caller may read, newest first."""
         query = SessionsQuery.read(request.query_params)
-        filters = {name: query[name] for name in query.keys() & {"status", "project"}}
         sessions = Session.objects.visible_to(self.actor)
-        if fixed := self.actor.fixed_project:
-            sessions = sessions.filter(project__in=[fixed] if filters.pop("project", None) else ["", fixed])
-        sessions = sessions.filter(**filters)
-        if "status" not in query:
+        if "project" in query:
+            sessions = sessions.filter(project=self.actor.project_for(query["project"]))
+        if "status" in query:
+            sessions = sessions.filter(status=query["status"])
+        else:
             sessions = sessions.exclude(status=Status.ARCHIVED)
         return paginate(request, sessions, query, lambda found: show_sessions(self.actor, found))
 

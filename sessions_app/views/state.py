@@ -73,7 +73,9 @@ class Scratchpad(BaseAPIView):
     def patch(self, request: Request, session: str) -> Response:
         """Set or remove keys."""
         values = Values.read(request.data)["values"]
-        return Response({"redacted": scratchpad.write(self.actor, access.find(self.actor, session), values)})
+        return Response(
+            {"redacted": scratchpad.write(self.actor, access.find_to_continue(self.actor, session), values)}
+        )
 
 
 class Usage(BaseAPIView):

@@ -129,7 +129,7 @@ def test_odd_input_in_the_portal_is_no_server_error(alice, cheap_passwords):
         f"/memories/{fact}/share": audience,
         f"/memories/{fact}/status": {"status": ""},
         "/memories/forget": {"id": fact, "message": NO_ID},
-        "/recall": {"query": "bees", "room": "", "project": "", "budget_tokens": 100},
+        "/recall": {"query": "bees", "circle": "", "project": "", "budget_tokens": 100},
         "/connect": {"name": "Laptop", "scopes": "read", "days": ""},
         "/account/time-zone": {"time_zone": ""},
         "/account/password": password | {"current": "no"},

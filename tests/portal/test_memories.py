@@ -170,7 +170,7 @@ def test_try_recall_gives_what_an_agent_gets_and_leaves_no_receipt(alice, portal
     form = {"query": "When does the deploy key rotate, and when do deploys go out?", "budget_tokens": 1000}
     receipts = Receipt.objects.count()
     alone = portal.post("/recall", form)
-    group = portal.post("/recall", form | {"room": circles.named("backend").pk})
+    group = portal.post("/recall", form | {"circle": circles.named("backend").pk})
     assert Receipt.objects.count() == receipts
     for shown, where in ((alone, {}), (group, {"session": "room"})):
         given = alice.post("recall", query=form["query"], **where)

@@ -52,8 +52,7 @@ class TokenAdmin(ReadOnlyModelAdmin):
     fields = ["id", "name", "person", "is_service", "scopes", "state", "created_at", "expires_at", "revoked_at"]
 
     def state(self, token: Token) -> str:
-        expired = token.expires_at and token.expires_at <= timezone.now()
-        return "Revoked" if token.revoked_at else "Expired" if expired else "Active"
+        return token.state.capitalize()
 
     def offers(self, action: str, row: Token) -> bool:
         return not row.revoked_at

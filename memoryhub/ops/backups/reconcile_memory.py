@@ -8,7 +8,7 @@ from core.accounts.models import AuditEntry, Person, Tombstone
 from facts import versions
 from facts.events import FactsHandedOver, FactShared, PersonErased
 from facts.forgetting import erase, forget
-from facts.models import Fact, Forgetting, Status
+from facts.models import Fact, Forgetting
 from memoryhub.ops.backups.reconcile_access import AccessChanges
 from memoryhub.transfer.models import Origin
 from sessions_app import lifecycle
@@ -68,8 +68,7 @@ def hand_over_again(name: str, heir: Person, access: AccessChanges) -> None:
     if former and heir.pk not in access.same_people:  # who joined after the backup
         heir.save(force_insert=True)
         access.same_people[heir.pk] = heir
-    shared = Fact.objects.filter(owner__in=former, forgetting=None).exclude(circles=[]).exclude(status=Status.DRAFT)
-    shared.update(owner=heir, session=None)
+    erase.inheritable(former).update(owner=heir, session=None)
 
 
 def erase_again(ids: set[UUID]) -> None:

@@ -11,7 +11,7 @@ from core.accounts.labels import may_write
 from facts import editing, reading, receipts, statements, versions
 from facts.models import Fact, Receipt, Status
 from memoryhub.portal.decorators import page
-from memoryhub.portal.facts.cards import cards, viewable
+from memoryhub.portal.facts.cards import cards
 from memoryhub.portal.facts.readers import readers
 
 MAX_SOURCES = 20
@@ -21,21 +21,20 @@ MAX_RECEIPTS = 10
 
 @page
 def fact(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    fact = reading.one_of(viewable(actor), id)
-    family = viewable(actor).filter(pk__in=versions.family(fact)).order_by("-valid_from", "-version")
+    fact = reading.one_of(Fact.objects.viewable_by(actor), id)
+    family = Fact.objects.viewable_by(actor).filter(pk__in=versions.family(fact)).order_by("-valid_from", "-version")
     card, *history = cards(actor, [fact, *family[:MAX_VERSIONS]])
     shown = Receipt.objects.visible_to(actor).filter(fact_ids__contains=[fact.pk])
     agents = shown.values("token", "token__name").annotate(times=Count("pk"), last=Max("created_at"))
     context = {
         "card": card,
         "fact": fact,
-        "is_current": Fact.objects.current().filter(pk=id).exists(),
-        "is_order": fact.status == Status.DRAFT and statements.has_injection(fact),
+        "has_injection": fact.status == Status.DRAFT and statements.has_injection(fact),
         "replaces": editing.awaiting_approval(actor, [fact]).get(fact.pk),
         "may_write": may_write(actor, fact.label),
-        "versions": [(one, one.state == "replaced" and may_write(actor, one.fact.label)) for one in history],
+        "versions": [(one, one.fact.can_undo_supersede and may_write(actor, one.fact.label)) for one in history],
         "sources": reading.sources(actor, fact)[:MAX_SOURCES],
-        "readers": [] if fact.status == Status.DRAFT else readers(fact.label, fact.owner_id),
+        "readers": readers(fact.label, fact.owner_id) if fact.is_shared else [],
         "receipts": shown.select_related("token").order_by("-created_at")[:MAX_RECEIPTS],
         "agents": agents.order_by("-last"),
         "receipt_days": receipts.KEEP.days,

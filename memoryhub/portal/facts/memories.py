@@ -16,7 +16,7 @@ from facts import reading
 from facts.models import Fact, FactQuerySet, Kind, Status
 from memoryhub.portal import pagination
 from memoryhub.portal.decorators import page
-from memoryhub.portal.facts.cards import cards, viewable
+from memoryhub.portal.facts.cards import cards
 from memoryhub.portal.forms import Form, day_field
 
 PRIVATE = "private"
@@ -65,8 +65,8 @@ def find(request: HttpRequest, actor: Actor, asked: dict[str, Any]) -> dict[str,
         return context | {"page": found, "cards": cards(actor, found.rows)}
     results = engine.search(facts, asked["q"], limit=pagination.SIZE, zone=actor.person.zone)
     matches = [hit.row for hit in results.hits if is_match(hit)]
-    if room := pagination.SIZE - len(matches):
-        matches += holding(facts, asked["q"]).exclude(pk__in=[fact.pk for fact in matches])[:room]
+    if remaining := pagination.SIZE - len(matches):
+        matches += holding(facts, asked["q"]).exclude(pk__in=[fact.pk for fact in matches])[:remaining]
     return context | {"cards": cards(actor, matches), "degraded": results.degraded}
 
 
@@ -84,9 +84,9 @@ def is_match(hit: engine.Hit[Fact]) -> bool:
 def in_state(actor: Actor, state: str, as_of: date | None) -> FactQuerySet:
     facts = Fact.objects.visible_to(actor)
     if state == "past":
-        return facts.with_history().filter(Q(superseded_at__isnull=False) | Q(valid_until__lte=timezone.now()))
+        return facts.past()
     if state:
-        return viewable(actor).current().filter(status=Status(state))
+        return Fact.objects.viewable_by(actor).current().filter(status=Status(state))
     if not as_of or as_of == timezone.localdate():
         return facts.live()
     return facts.true_at(datetime.combine(as_of, time.max, actor.person.zone))

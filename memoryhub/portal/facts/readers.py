@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from django.contrib.postgres.aggregates import ArrayAgg
-
 from core.accounts import nesting
 from core.accounts.labels import Label
 from core.accounts.models import Circle
@@ -21,12 +19,13 @@ def readers(label: Label, owner_id: int) -> list[Readers]:
     if not label.circles:
         return []
     memberships = Circle.members.through.objects.filter(
-        circle__in=nesting.around(label.circles),
-        person__is_active=True,
-        person__rank__gte=label.rank,
-        person__classes__contains=sorted(label.classes),
-    ).exclude(person=owner_id)
-    names = ArrayAgg("person__username", order_by="person__username")
-    rows = memberships.values_list("circle", "circle__name").annotate(names=names)
-    found = [Readers(name, pk in label.circles, people) for pk, name, people in rows]
-    return sorted(found, key=lambda group: (not group.direct, group.circle))
+        circle__in=nesting.around(label.circles), person__is_active=True
+    )
+    members = memberships.exclude(person=owner_id).order_by("person__username")
+    found: dict[int, Readers] = {}
+    for pk, circle, name, rank, classes in members.values_list(
+        "circle", "circle__name", "person__username", "person__rank", "person__classes"
+    ):
+        if label.is_met_by(rank, classes):
+            found.setdefault(pk, Readers(circle, pk in label.circles, [])).names.append(name)
+    return sorted(found.values(), key=lambda group: (not group.direct, group.circle))

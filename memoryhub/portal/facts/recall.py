@@ -33,14 +33,14 @@ SIGNALS = {
 
 class Prompt(Form):
     query = Lines(label="Prompt", max_length=limits.MESSAGE_BYTES, widget=forms.Textarea({"rows": 2}))
-    room = forms.TypedChoiceField(label="Asked in", required=False, coerce=int)
+    circle = forms.TypedChoiceField(label="Asked in", required=False, coerce=int)
     project = forms.CharField(required=False, max_length=500, widget=forms.TextInput({"placeholder": "Any"}))
     budget_tokens = forms.IntegerField(label="Token budget", min_value=1, max_value=10**6, initial=recall.TOKENS)
 
     def __init__(self, data: Any, actor: Actor) -> None:
         super().__init__(data)
-        rooms = [(circle.pk, f"A group chat in {circle.name}") for circle in actor.person.circles.order_by("name")]
-        self.fields["room"].choices = [("", "A private chat"), *rooms]  # type: ignore[attr-defined]
+        chats = [(circle.pk, f"A group chat in {circle.name}") for circle in actor.person.circles.order_by("name")]
+        self.fields["circle"].choices = [("", "A private chat"), *chats]  # type: ignore[attr-defined]
 
 
 @page
@@ -48,8 +48,8 @@ def try_recall(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = Prompt.posted(request, actor=actor)
     if not form.is_valid():
         return form.render_page(request, "facts/recall.html")
-    if room := form.cleaned_data.pop("room"):
-        actor = replace(actor, session_label=Label.of([room]))
+    if circle := form.cleaned_data.pop("circle"):
+        actor = replace(actor, session_label=Label.of([circle]))
     recalled = recall.recall(actor, **form.cleaned_data)
     strongest = max((value for item in recalled.items for value in item.hit.signals.values()), default=1)
     context = {"items": list(map(explained, recalled.items)), "strongest": strongest, "tokens": estimate(recalled.text)}

@@ -14,7 +14,7 @@ from core.text.secrets import redact_json
 from facts import editing, reading, remembering
 from facts.models import Fact, Status
 from memoryhub.portal.decorators import action, page
-from memoryhub.portal.facts.cards import cards, viewable
+from memoryhub.portal.facts.cards import cards
 from memoryhub.portal.facts.forms import AudienceForm, FactForm, NewFactForm
 from memoryhub.portal.facts.readers import readers
 
@@ -45,12 +45,12 @@ def add(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @page
 def edit(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    fact = editing.writable(actor, viewable(actor), id)
+    fact = editing.writable(actor, Fact.objects.viewable_by(actor), id)
     shown = {name: getattr(fact, name) for name in ("content", *editing.DETAILS)}
     if fact.valid_until:  # as the field shows it, or it would always count as changed
         shown["valid_until"] = timezone.localtime(fact.valid_until).replace(second=0, microsecond=0)
     form = FactForm.posted(request, initial=shown)
-    if not Fact.objects.current().filter(pk=id).exists():
+    if not fact.is_current:
         if not form.is_bound:
             raise Conflict(OVERTAKEN)
         form.add_error(None, f"{OVERTAKEN} Your words are below, to copy.")
@@ -69,7 +69,7 @@ def edit(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
 
 @page
 def share(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    [card] = cards(actor, [reading.one_of(viewable(actor).current(), id)])
+    [card] = cards(actor, [reading.one_of(Fact.objects.viewable_by(actor).current(), id)])
     if not card.mine:
         raise Forbidden("Only its owner can change who reads a fact.")
     label = card.fact.label

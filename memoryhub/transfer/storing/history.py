@@ -61,9 +61,9 @@ def prepared(actor: Actor, saved: SavedFact, circles: dict[str, int], report: Re
         report.damage(saved.place, Damaged.of(saved.place, problem).reason)
         return None
     report.redacted += redacted
-    gives_orders = fact.status == Status.DRAFT
+    is_held = fact.status == Status.DRAFT
     vars(fact).update(saved.columns)
-    if gives_orders and fact.status != Status.DRAFT:
+    if is_held and fact.status != Status.DRAFT:
         fact.status = Status.DRAFT
         report.remark(HELD)
     return fact

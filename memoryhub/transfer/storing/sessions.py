@@ -123,7 +123,7 @@ def stand_in(first: SavedMessage) -> SavedSession:
 def unseen(actor: Actor, session: Session, batch: list[SavedMessage], report: Report) -> list[SavedMessage]:
     candidates = [ids_here(actor, session, saved.source) for saved in batch]
     every = [pk for some in candidates for pk in some]
-    buried = tombstones.tombstoned(every)
+    gone = tombstones.tombstoned(every)
     # Another person's message is not this one, unless the client's id says so: that holds for all in a session.
     same = Message.objects.filter(Q(owner=actor.person) | Q(session=session), pk__in=every)
     present = set(same.values_list("pk", flat=True))
@@ -133,7 +133,7 @@ def unseen(actor: Actor, session: Session, batch: list[SavedMessage], report: Re
     new = []
     for saved, pks in zip(batch, candidates, strict=True):
         place = None if saved.source.client_id else (saved.seq, saved.columns["role"], saved.columns["at"])
-        if buried.intersection(pks) or (place and places.get(place)):
+        if gone.intersection(pks) or (place and places.get(place)):
             report.forgotten += 1
         elif present.intersection(pks) or place in places:
             report.known += 1

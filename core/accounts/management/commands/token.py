@@ -30,7 +30,7 @@ class Command(ProductCommand):
         if action == "add":
             self.add(**options)
         elif action == "list":
-            for token in people.named(options["person"]).tokens.usable().order_by("created_at"):
+            for token in tokens.usable(people.named(options["person"])):
                 kind = "service" if token.is_service else "personal"
                 self.stdout.write(f"{token.pk}  {kind}  {','.join(token.scopes)}  {token.name}")
         elif found := Token.objects.filter(pk=options["id"]).first():

@@ -1,0 +1,74 @@
+"""One rule says what may supersede what, whether an agent names the old fact or a chat model does."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+NPM, PNPM = "Install packages with npm.", "Install packages with pnpm."
+
+
+def in_project(caller, name):
+    return caller.with_headers(**{"Memoryhub-Project": name})
+
+
+def refused(caller, content, old, **arguments):
+    reply = caller.tool("memory_remember", content=content, supersedes=[old], **arguments)
+    [refusal] = reply["not_superseded"]
+    assert (refusal["id"], reply["superseded"]) == (old, [])
+    return refusal["reason"]
+
+
+def soon():
+    return (timezone.now() + timedelta(days=7)).isoformat()
+
+
+@pytest.mark.parametrize("kind", ["convention", "environment", "experience"])
+def test_a_projects_way_of_working_leaves_the_global_one_for_other_projects(alice, kind):
+    old = alice.remember(NPM, kind=kind)
+    assert "other projects" in refused(in_project(alice, "a"), PNPM, old, kind=kind)
+    assert (alice.facts("project=a"), alice.facts("project=b")) == ([PNPM, NPM], [NPM])
+
+
+@pytest.mark.parametrize("stored_first", [False, True])
+def test_any_other_kind_that_supersedes_a_global_fact_becomes_global(alice, stored_first):
+    old = alice.remember("My desk is on floor 2.")
+    if stored_first:  # as an agent does that finds the old fact in `related`
+        alice.remember("My desk is on floor 5.", project="a")
+    reply = alice.tool("memory_remember", content="My desk is on floor 5.", project="a", supersedes=[old])
+    assert reply["superseded"] == [old]
+    assert alice.facts("project=b") == alice.facts() == ["My desk is on floor 5."]
+
+
+def test_one_project_does_not_supersede_anothers_fact(alice):
+    old = alice.remember("The port is 80.", project="b")
+    assert "another project" in refused(alice, "The port is 81.", old, project="a")
+    assert alice.facts("project=b") == ["The port is 80."]
+
+
+@pytest.mark.parametrize("project", ["a", ""])
+def test_a_projects_fact_is_superseded_from_there_or_for_all(alice, project):
+    old = alice.remember(NPM, kind="convention", project="a")
+    alice.remember(PNPM, kind="convention", project=project, supersedes=[old])
+    assert alice.facts("project=a") == [PNPM]
+
+
+def test_a_temporary_fact_leaves_a_lasting_one_to_hold_again(alice):
+    old = alice.remember("I live in Porto.", kind="identity")
+    assert "temporary" in refused(alice, "I am staying in Rome.", old, kind="temporary", valid_until=soon())
+    assert "temporary" in refused(alice, "I am staying in Rome.", old), "sent again without its kind"
+    assert alice.facts() == ["I am staying in Rome.", "I live in Porto."]
+
+
+def test_a_temporary_fact_supersedes_a_temporary_one(alice):
+    old = alice.remember("I am staying in Rome.", kind="temporary", valid_until=soon())
+    alice.remember("I am staying in Milan.", kind="temporary", valid_until=soon(), supersedes=[old])
+    assert alice.facts() == ["I am staying in Milan."]
+
+
+def test_what_describes_a_teammate_is_superseded_only_by_a_fact_about_them(alice, bob):
+    shared = {"kind": "preference", "circles": ["backend"]}
+    old = alice.remember("I prefer tabs.", **shared)
+    assert "another person" in refused(bob, "I prefer spaces.", old, **shared)
+    bob.remember("Alice now prefers spaces.", subject="alice", supersedes=[old], **shared)
+    assert "I prefer tabs." not in alice.facts()
