@@ -102,6 +102,9 @@ class FactQuerySet(models.QuerySet["Fact"]):
 class Fact(Indexed, Labelled):
     """One version of a statement. Its text never changes: an edit makes a new version that supersedes it."""
 
+    TIME_FIELD = "valid_from"
+    TIE_BREAKERS = ("reinforced", "valid_from")
+
     kind = models.CharField(max_length=12, choices=Kind.choices, default=Kind.FACT)
     status = models.CharField(max_length=12, choices=Status.choices, default=Status.ACTIVE)
     tags = ArrayField(models.TextField(), default=list, blank=True)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from core.accounts.actor import Actor
 from core.accounts.labels import SHARED, Labelled, readable
-from core.search.models import INDEX_COLUMNS, MessagePassage, search_indexes
+from core.search.models import INDEX_COLUMNS, Indexed, Neighbours, search_indexes
 
 FORGOTTEN = "[forgotten]"
 
@@ -149,9 +149,17 @@ class PassageManager(models.Manager["Passage"]):
         return self.filter(readable(actor)).defer(*INDEX_COLUMNS)
 
 
-class Passage(MessagePassage, Labelled):
+class Passage(Indexed, Labelled):
     """The searchable form of a spoken message. A long message has several."""
 
+    TIME_FIELD = "at"
+    TIE_BREAKERS = ("at", "seq")
+    NEIGHBOURS = Neighbours(group="session", position="seq", speaker="speaker", role="role")
+
+    seq = models.IntegerField()
+    role = models.CharField(max_length=16)
+    speaker = models.CharField(max_length=200, blank=True, default="")
+    at = models.DateTimeField()
     session = models.ForeignKey(Session, models.CASCADE, related_name="+", db_index=False)
     message = models.ForeignKey(Message, models.CASCADE, related_name="passages")
     part = models.IntegerField(default=0)
@@ -159,7 +167,7 @@ class Passage(MessagePassage, Labelled):
 
     objects: ClassVar[PassageManager] = PassageManager()
 
-    class Meta(MessagePassage.Meta):
+    class Meta(Indexed.Meta):
         indexes = [
             *search_indexes("passage", "at", "session", "seq", "project"),
             models.Index(fields=["session", "seq"], name="passage_place"),

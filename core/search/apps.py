@@ -10,9 +10,11 @@ class SearchConfig(AppConfig):
     name = "core.search"
 
     def ready(self) -> None:
-        from core.search import embedding, jobs, schema  # noqa: F401
+        from core.search import embedding, jobs, layout, schema
 
         check_settings()
+        for model in jobs.indexed_models():
+            layout.layout_of(model)  # so that a wrong declaration stops the start, not the first search
         post_migrate.connect(schema.adopt_pgvector, sender=self)
         request_finished.connect(embedding.forget_last)
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.search.counting import TermCounter
+from core.search.layout import Layout
 
 Numbers = NDArray[np.float64]
 Indexes = NDArray[np.intp]
@@ -19,10 +20,10 @@ MAX_GAP = 12
 class Candidates:
     """All of a reader's rows, or a pool of them. A pool starts with a sample that stands for the rest."""
 
-    def __init__(self, columns: NDArray[np.void], terms: bytes) -> None:
-        self.columns = columns  # a record for each row, laid out in scan.py
+    def __init__(self, layout: Layout, columns: NDArray[np.void], terms: bytes) -> None:
+        self.layout = layout
+        self.columns = columns  # a record for each row: the layout's columns, and `cosine`
         self.terms = terms  # as a TermCounter takes them
-        self.are_turns = "seq" in (columns.dtype.names or ())
         self.population = self.sampled = len(columns)
         self.read_up_to: dict[str, int] = {}  # a pool has all the rows that hold such a term, unless it has this many
 
@@ -63,7 +64,7 @@ class Candidates:
         firsts = np.sort(np.unique(_as_numbers(columns["id"]), return_index=True)[1])
         lines = more.terms.splitlines(keepends=True)
         added = b"".join([lines[index] for index in (firsts[len(self) :] - len(self)).tolist()])
-        both = Candidates(columns[firsts], self.terms + added)
+        both = Candidates(self.layout, columns[firsts], self.terms + added)
         both.population, both.sampled = max(self.population, len(both)), self.sampled
         both.read_up_to = self.read_up_to
         return both
@@ -71,12 +72,12 @@ class Candidates:
     @cached_property
     def message(self) -> Indexes:
         """A number for each row's message. Neighbours in a conversation have consecutive numbers."""
-        if not self.are_turns:
+        if not self.layout.has_neighbours:
             return np.arange(len(self))
-        places = _as_numbers(self.columns["session"]) + self.columns["seq"]  # random, so sessions lie far apart
+        places = _as_numbers(self.columns["group"]) + self.columns["position"]  # random, so groups lie far apart
         order = np.argsort(places)
         gaps = np.diff(places[order], prepend=places[order[:1]]).view(np.uint64)
-        # Tool calls leave gaps in `seq` between a question and its answer; a wider gap parts the two.
+        # Tool calls leave gaps in position between a question and its answer; a wider gap parts the two.
         numbers = np.empty_like(order)
         numbers[order] = np.cumsum(np.where(gaps <= MAX_GAP, gaps > 0, REACH + 1)) + REACH
         return numbers

@@ -1,4 +1,4 @@
-"""Search: the one way in, for facts and for messages."""
+"""Search: the one entry point, for any model that extends `Indexed`."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -1,6 +1,8 @@
 """What a row needs to be searchable. The whole index lives on the row, so deleting the row erases it."""
 
 import uuid
+from dataclasses import dataclass
+from typing import ClassVar
 
 from django.conf import settings
 from django.contrib.postgres.indexes import GinIndex
@@ -40,8 +42,23 @@ def search_indexes(name: str, *filtered_on: str) -> list[models.Index]:
     ]
 
 
+@dataclass(frozen=True)
+class Neighbours:
+    """For rows that follow one another, as a session's messages do. Each value is the name of a field."""
+
+    group: str  # a UUID, or a foreign key to one: only rows of the same group are neighbours
+    position: str  # an integer, from 1: rows at one position are passages of one text, and give one hit
+    speaker: str = ""  # text: who said it
+    role: str = ""  # text: "user" if a person said it
+
+
 class Indexed(models.Model):
     INDEX_COLUMNS = INDEX_COLUMNS
+
+    # Each concrete model declares these. No field that they name may be null.
+    TIME_FIELD: ClassVar[str]  # what a date in a query is compared with
+    TIE_BREAKERS: ClassVar[tuple[str, ...]] = ()  # among equal scores the highest value wins, field by field
+    NEIGHBOURS: ClassVar[Neighbours | None] = None
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     # Which embedder made the vector, or 0. With no vector beside it, that embedder refused the text.
@@ -64,29 +81,17 @@ class Indexed(models.Model):
         self.terms_version = terms.VERSION
 
     def make_terms(self) -> list[str]:
-        return terms.terms(self.content)
-
-    def text_to_embed(self) -> str:
-        return self.content
-
-
-class MessagePassage(Indexed):
-    """A passage of a message. The concrete model adds `session`, `message` and `part`."""
-
-    seq = models.IntegerField()
-    role = models.CharField(max_length=16)
-    speaker = models.CharField(max_length=200, blank=True, default="")
-    at = models.DateTimeField()
-
-    class Meta(Indexed.Meta):
-        abstract = True
-
-    def make_terms(self) -> list[str]:
-        notes = [terms.SPEAKER + term for term in terms.terms(self.speaker)]
-        notes += [terms.ASKS] if any(mark in self.content for mark in "?？؟") else []
-        notes += [terms.TELLS_TIME] if dates.tells_time(self.content) else []
-        return super().make_terms() + notes
+        if not self.NEIGHBOURS:
+            return terms.terms(self.content)
+        markers = [terms.SPEAKER + term for term in terms.terms(self._speaker())]
+        markers += [terms.ASKS] if any(mark in self.content for mark in "?？؟") else []
+        markers += [terms.TELLS_TIME] if dates.tells_time(self.content) else []
+        return terms.terms(self.content) + markers
 
     def text_to_embed(self) -> str:
         # "I" means the speaker, and a question will use their name.
-        return f"{self.speaker}: {self.content}" if self.speaker else self.content
+        speaker = self._speaker()
+        return f"{speaker}: {self.content}" if speaker else self.content
+
+    def _speaker(self) -> str:
+        return getattr(self, self.NEIGHBOURS.speaker) if self.NEIGHBOURS and self.NEIGHBOURS.speaker else ""

@@ -37,7 +37,7 @@ def gather(scan: Scan[Any], query: Query) -> Matches | None:
     matches = _with_lookalikes(scan, Matches(rows, query))
     respellings = spelling.respell(scan, matches)
     matches.add_respellings(respellings)
-    if rows.are_turns:
+    if rows.layout.has_neighbours:
         matches = Matches(_with_context(scan, matches), query)
         matches.add_respellings(respellings)
     return matches
@@ -88,12 +88,14 @@ def _with_lookalikes(scan: Scan[Any], matches: Matches) -> Matches:
 
 def _with_context(scan: Scan[Any], matches: Matches) -> Candidates:
     best = matches.rows.columns[selection.shortlist(matches, ranking.first_pass(matches), IN_CONTEXT)]
+    group, position = scan.columns["group"].sql, scan.columns["position"].sql
     around = scan.read(
         # The subquery's limit also makes it a look-up by index for each row.
         f"WHERE {scan.readable} IS TRUE AND id = ANY(ARRAY(SELECT near.id"
-        f" FROM unnest(%(sessions)s::uuid[], %(seqs)s::int[]) best (session, seq), LATERAL (SELECT id FROM {scan.table}"
-        f" WHERE session_id = best.session AND seq BETWEEN best.seq - {REACH} AND best.seq + {REACH} LIMIT 50) near))",
-        sessions=array(session.hex() for session in best["session"].tolist()),
-        seqs=array(best["seq"].tolist()),
+        " FROM unnest(%(groups)s::uuid[], %(positions)s::bigint[]) best (group_id, position),"
+        f" LATERAL (SELECT id FROM {scan.table} WHERE {group} = best.group_id"
+        f" AND {position} BETWEEN best.position - {REACH} AND best.position + {REACH} LIMIT 50) near))",
+        groups=array(id.hex() for id in best["group"].tolist()),
+        positions=array(best["position"].tolist()),
     )
     return matches.rows.plus(around)

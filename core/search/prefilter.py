@@ -19,7 +19,7 @@ BEST_SHARE = 0.05
 DATE_BONUS = 0.15  # of a sketch's bits
 
 _DRAWN = "id < '10000000-0000-0000-0000-000000000000'"  # ids are random, so this is a random sixteenth
-_NEAR = [("id", "V16"), ("distance", ">f8"), ("at", ">i8")]
+_NEAR = [("id", "V16"), ("distance", ">f8"), ("time", ">i8")]
 
 
 def prefilter(scan: Scan[Any], query: Query) -> tuple[int, list[str], list[str]]:
@@ -30,7 +30,7 @@ def prefilter(scan: Scan[Any], query: Query) -> tuple[int, list[str], list[str]]
     near = np.frombuffer(b"".join(packed or b"" for _, _, packed in found), _NEAR)
     nearest = _smallest(near["id"], near["distance"], NEAREST)
     if query.spans:
-        bonus = DATE_BONUS * len(sketch) * nearness(near["at"].astype(np.float64), query.spans)
+        bonus = DATE_BONUS * len(sketch) * nearness(near["time"].astype(np.float64), query.spans)
         nearest += _smallest(near["id"], near["distance"] - bonus, NEAREST_IN_TIME)
     return sum(count for count, _, _ in found), _smallest(drawn, drawn.view(">u8")[::2], SAMPLE), nearest
 
@@ -46,7 +46,7 @@ def _statement(scan: Scan[Any], query: Query, part: str, sketch: str) -> str:
             f" FROM (SELECT vector_model, sketch FROM {rows} LIMIT {SAMPLE}) few"
         )
         wanted = f"{distance} <= ({bar})"
-        at = "at" if scan.are_turns else "valid_from"
+        at = scan.columns["time"].sql
         if query.spans:
             start, end = min(start for start, _ in query.spans), max(end for _, end in query.spans)
             wanted += f" OR {at} BETWEEN to_timestamp({start - 3 * DAY}) AND to_timestamp({end + 10 * DAY})"

@@ -63,7 +63,8 @@ def _compiled(rows: QuerySet[Any], nodes: list[Any]) -> Iterable[str]:
 
 def load(using: str, model: type[M], names: Sequence[str], ids: Iterable[UUID], where: str = "true") -> dict[UUID, M]:
     """Like `only(*names).in_bulk(ids)`. The names are attributes', in the model's order."""
-    columns = ", ".join(f'"{name}"' for name in names)
+    column_of = {field.attname: field.column for field in model._meta.concrete_fields}
+    columns = ", ".join(f'"{column_of[name]}"' for name in names)
     sql = f"SELECT {columns} FROM {model._meta.db_table} WHERE id = ANY(%(ids)s::uuid[]) AND ({where})"
     found = fetch(sql, {"ids": array(id.hex for id in ids)}, using=using, prepare=where == "true")
     rows = (model.from_db(using, names, values) for values in found)

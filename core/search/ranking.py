@@ -13,13 +13,13 @@ from core.search.query import Query
 Signals = dict[str, Numbers]
 
 WEIGHTS = {
-    # For facts and messages alike.
+    # For every model.
     "vector": 0.45,  # how far its cosine stands out among the reader's rows
     "keyword": 0.8,  # BM25, as a share of the best row's
     "trigram": 0.8,  # the same, for words that were misspelt or cut short
     "words": 6.0,  # how close a match each word of the query finds among its words
     "date": 5.0,  # it dates from the time that the query names, or soon after
-    # For messages only.
+    # For a model that declares neighbours, as messages do.
     "context_keyword": 1.2,  # BM25 of it together with the messages around it
     "context_words": 10.0,  # `words`, likewise
     "reply": 1.1,  # the message before it is a question that matches the query
@@ -34,7 +34,7 @@ CONTEXT = {-2: 0.3, -1: 0.5, 1: 0.5, 2: 0.3}  # what a term in a nearby message 
 SAME = {"vector": 4.0, "words": 0.7, "context_words": 0.7}  # what a row that says just what was asked gets
 LENGTH_PENALTY = 0.08  # what a word's best match gains by chance alone when a passage is e times as long
 USUAL_LENGTH = 100  # bytes of terms
-FACT_DATE_SHARE = 0.4  # facts have fewer signals, so the same boost would act as a filter
+LONE_DATE_SHARE = 0.4  # rows without neighbours have fewer signals, so the full boost would act as a filter
 KEYWORDS_ALONE = 2.0
 RRF_K = 60
 DAY = 86_400
@@ -56,8 +56,8 @@ def first_pass(matches: Matches) -> Signals:
     if settings.SEARCH_FUSION == "rrf":
         return reciprocal_ranks(rows, query, lanes)
     lanes["vector"] *= trust(query)
-    lanes["date"] = nearness(rows["at"], query.spans) * (1 if rows.are_turns else FACT_DATE_SHARE)
-    if not rows.are_turns:
+    lanes["date"] = nearness(rows["time"], query.spans) * (1 if rows.layout.has_neighbours else LONE_DATE_SHARE)
+    if not rows.layout.has_neighbours:
         return weighted(lanes)
     # Without the second pass, the keyword lanes carry its weight too. Otherwise the priors would drown them.
     gain = 1 + KEYWORDS_ALONE * (1 - (query.script_coverage if query.embedding and query.embedding.words else 0))
@@ -100,7 +100,7 @@ def priors(matches: Matches) -> Signals:
     return {
         "speaker": matches.named,
         "user": rows["by_user"] * (not _ABOUT_ASSISTANT.search(query.text)),
-        "opening": (rows["seq"] <= 2) * 1.0,
+        "opening": (rows["position"] <= 2) * 1.0,
         "length": np.log1p(np.minimum(rows.lengths, 200) / 10),
         "when": matches.tells_time * dates.asks_time(query.text),
     }
@@ -120,7 +120,7 @@ def second_pass(matches: Matches, shortlist: Indexes, sketches: list[bytes]) -> 
     assert query.embedding
     best = closest_words(query.embedding.word_vectors, sketches)
     shares = matches.word_shares(query.embedding.words) * trust(query)
-    if not rows.are_turns:
+    if not rows.layout.has_neighbours:
         return weighted({"words": best @ shares})
     best -= LENGTH_PENALTY * np.log(np.maximum(rows.lengths[shortlist, None] / USUAL_LENGTH, 1))
     around = rows.beside(best, [-2, -1, 0, 1], shortlist).max(axis=0)

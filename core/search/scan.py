@@ -11,20 +11,11 @@ from pgvector import HalfVector
 from core.search import queries
 from core.search.candidates import Candidates
 from core.search.embedding import TextEmbedding
-from core.search.models import INDEX_COLUMNS, Indexed, MessagePassage
+from core.search.layout import Column, layout_of
+from core.search.models import INDEX_COLUMNS, Indexed
 from core.sql import fetch
 
 M = TypeVar("M", bound=Indexed)
-
-# For each column: its name, its layout, and the SQL that packs it. Times are microseconds since 2000.
-_ROW = [("id", "V16", "uuid_send(id)")]
-_FACT = [("at", ">i8", "timestamptz_send(valid_from)"), ("reinforced", ">i4", "int4send(reinforced)")]
-_TURN = [
-    ("session", "V16", "uuid_send(session_id)"),
-    ("seq", ">i4", "int4send(seq)"),
-    ("at", ">i8", "timestamptz_send(at)"),
-    ("by_user", "?", "boolsend(role = 'user')"),
-]
 
 
 class Scan(Generic[M]):
@@ -38,19 +29,19 @@ class Scan(Generic[M]):
             self.comparable = f"vector_model = {embedding.model_id} AND vector_dims(vector) = {len(embedding.vector)}"
             self.params = {"vector": HalfVector(embedding.vector)}
             cosine = f"CASE WHEN {self.comparable} THEN -(vector <#> %(vector)s::halfvec) ELSE 'NaN' END"
-        self.are_turns = issubclass(rows.model, MessagePassage)
-        self.columns = [*_ROW, *(_TURN if self.are_turns else _FACT), ("cosine", ">f8", f"float8send({cosine})")]
+        self.layout = layout_of(rows.model)
+        self.columns = self.layout.columns | {"cosine": Column(cosine, ">f8", "float8send")}
 
     def read(self, *lots: str, **params: object) -> Candidates:
         """The rows that each of these clauses picks, one lot after another. Each must hold the reader's filter."""
-        record = " || ".join(sql for _, _, sql in self.columns)
+        record = " || ".join(column.packed for column in self.columns.values())
         picked = " UNION ALL ".join(f"(SELECT {record} AS record, terms FROM {self.table} {lot})" for lot in lots)
         [(packed, terms)] = self.fetch(
             f"SELECT string_agg(record, ''), textsend(string_agg(terms, E' \\n ')) FROM ({picked}) rows",
             **self.params | params,
         )
-        records = np.frombuffer(packed or b"", [(name, layout) for name, layout, _ in self.columns])
-        return Candidates(records, b"" if terms is None else b" %b \n" % terms)
+        records = np.frombuffer(packed or b"", [(name, column.dtype) for name, column in self.columns.items()])
+        return Candidates(self.layout, records, b"" if terms is None else b" %b \n" % terms)
 
     def word_sketches(self, ids: Sequence[bytes]) -> list[bytes]:
         """`ids` must come from `read`. A row that has gone since has no words."""

@@ -54,8 +54,8 @@ def _best(rows: Candidates, among: Indexes, score: Numbers, size: int) -> Indexe
 
 
 def _in_order(rows: Candidates, among: Indexes, score: Numbers, passages_each: int) -> Indexes:
-    """Best first, with at most so many passages of one message. Reinforcement and then recency only break ties."""
-    ties = ["seq", "at"] if rows.are_turns else ["at", "reinforced"]
+    """Best first, with at most so many passages of one message."""
+    ties = reversed(rows.layout.tie_breakers)  # lexsort takes the most significant key last
     order = among[np.lexsort([*(-rows.columns[name][among] for name in ties), -score[among].round(6)])]
     messages = rows.message[order]
     grouped = np.argsort(messages, kind="stable")
