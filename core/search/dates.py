@@ -1,64 +1,79 @@
-"""The stretches of time that a query names: "in May 2023", "on 3 June", "last week", "two months ago", 2023年5月."""
+"""Finds the times that a query names: "in May 2023", "on 3 June", "last week", "two months ago", 2023年5月.
 
-import calendar
+The words and the arithmetic are core.text's. A query looks back and is often vague, so search adds three rules:
+
+- The past is preferred. "This weekend" and "this May" are the latest that have begun, and "this week" ends today.
+- "Two months ago" is a window around that day.
+- "The last 3 days" and "the past week" are ranges that end today.
+"""
+
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
 
-Days = tuple[date, date]  # the first day, and the day after the last
+from core.text.date_arithmetic import Days, calendar_date, period, shift, weekday, weekday_in_week
+from core.text.date_words import (
+    CJK_DATE,
+    CJK_PHRASE,
+    CJK_YEAR,
+    COUNTS,
+    DAY,
+    MONTH,
+    NAMED_DAYS,
+    STEPS,
+    WEEKDAYS,
+    YEAR,
+    count_of,
+    in_english,
+)
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_COUNTS = {"a": 1, "an": 1, "couple of": 2, "few": 3} | {
-    word: n
-    for n, word in enumerate("one two three four five six seven eight nine ten eleven twelve".split(), 1)  # noqa: SIM905
-}
-_UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
-_SAYINGS = {
-    "today": "today|tonight|this morning|今天|今日|오늘",
-    "yesterday": "yesterday|last night|昨天|昨日|어제",
-    "this week": "这周|本周|今週|이번 ?주",
-    "last week": "上周|上个?星期|先週|지난 ?주",
-    "last month": "上个月|先月|지난 ?달",
-    "last year": "去年|昨年|작년",
-}
+WINDOW_DAYS = {"day": 0, "week": 3, "month": 15, "year": 182}  # on each side of "two weeks ago"
 
-_MONTH = "(?P<month>" + "|".join(_MONTHS + [name[:3] for name in _MONTHS] + ["sept"]) + r")\b\.?"
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_COUNT = r"(?P<count>\d{1,3}|" + "|".join(_COUNTS) + ")"
-_UNIT = "(?P<unit>day|week|month|year)"
+_DAY = rf"{DAY}\b"
+_MONTH = rf"{MONTH}\b\.?"
+_STEP = "(?:(?P<step>last|next) )?"
+_YEAR_STEP = "(?:of )?(?P<year_step>last|this|next) year"
+_ANY_YEAR = rf"(?:(?:,? ?{YEAR}|,? {_YEAR_STEP})\b)?"
 # A bare month or year needs a preposition: "we may", "march on" and "port 2020" name no time.
-_LEAD = r"\b(?:in|of|during|since|until|by|before|after|around|from|last|this|early|late|mid|between|and)[ -]"
+_LEAD = r"\b(?:in|of|during|since|until|by|before|after|around|from|(?P<step>last)|this|early|late|mid|between|and)[ -]"
+_BARE_MONTH = rf"{_LEAD}{_MONTH}(?: {_YEAR_STEP}\b)?"
+# The longest forms come first, since each takes what it matches out of the text.
 _ABSOLUTE = [
     re.compile(pattern, re.ASCII)
     for pattern in (
-        rf"\b{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)",
-        rf"(?<!\d)(?:{_YEAR} ?[年년] ?)?(?P<month>\d\d?) ?[月월](?: ?(?P<day>\d\d?) ?[日号일])?",
-        rf"\b{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR}\b)?",
-        rf"\b{_MONTH} (?:the )?{_DAY}(?:,? ?{_YEAR}\b)?",
-        rf"\b{_MONTH},? (?:of )?{_YEAR}\b",
-        rf"\b{_YEAR}-(?P<month>\d\d)\b",
-        rf"{_LEAD}{_MONTH}",
-        rf"(?:{_LEAD}|\b(?:spring|summer|autumn|fall|winter) ){_YEAR}\b",
-        rf"(?<!\d){_YEAR} ?[年년]",
+        rf"\b{YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)",
+        rf"(?<!\d){CJK_DATE}",
+        rf"\b{_STEP}{_DAY} (?:of )?{_MONTH}{_ANY_YEAR}",
+        rf"\b{_STEP}{_MONTH} (?:the )?{_DAY}{_ANY_YEAR}",
+        rf"\b{_MONTH},? (?:of )?{YEAR}\b",
+        rf"\b{YEAR}-(?P<month>\d\d)\b",
+        _BARE_MONTH,
+        rf"(?:{_LEAD}|\b(?:spring|summer|autumn|fall|winter) ){YEAR}\b",
+        rf"(?<!\d){CJK_YEAR}",
     )
 ]
+_WITHOUT_DIGITS = [re.compile(_BARE_MONTH, re.ASCII)]  # all that most queries need
+
+_COUNT = rf"\d{{1,3}}|{'|'.join(COUNTS)}"
+_UNIT = "|".join(WINDOW_DAYS)
 _RELATIVE = re.compile(
-    rf"\b(?:(?:{_COUNT} {_UNIT}s? (?P<ago>ago))|(?P<which>the last|last|past|this) (?:(?P<many>\d{{1,3}}|"
-    rf"{'|'.join(_COUNTS)}) )?(?P<period>day|weekend|week|month|year)s?|(?:last|on) (?P<weekday>{'|'.join(_WEEKDAYS)})"
-    r"|(?P<near>today|yesterday))\b",
+    rf"\b(?:(?P<count_ago>{_COUNT}) (?P<unit_ago>{_UNIT})s? ago"
+    rf"|(?P<step>the last|last|past|this) (?:(?P<count>{_COUNT}) )?(?P<unit>weekend|{_UNIT})s?"
+    # Only whole names: "on sat" and "on sun" are seldom days.
+    rf"|(?P<lead>last|on) (?P<weekday>{'|'.join(WEEKDAYS)})(?: (?:of )?(?P<week_step>last|this|next) week)?"
+    rf"|(?P<named>{'|'.join(name for name, days in NAMED_DAYS.items() if days <= 0)})s?)\b",
     re.ASCII,
 )
-_OTHER_WORDS = re.compile("|".join(f"({pattern})" for pattern in _SAYINGS.values()))
 _TIME_WORDS = re.compile(
-    rf"\b(?:ago|last|next|since|recently|tomorrow|weekend|week|month|year|{'|'.join(_WEEKDAYS)})s?\b|{_OTHER_WORDS.pattern}"
+    rf"\b(?:ago|last|next|since|recently|tomorrow|weekend|week|month|year|{'|'.join(WEEKDAYS)})s?\b"
+    f"|today|tonight|this morning|yesterday|last night|{CJK_PHRASE.pattern}"
 )
 _WHEN = re.compile(r"^when\b|\bhow long\b|\b(?:what|which) (?:year|month|date|day)\b|什么时候|いつ|언제")
 
 
 def tells_time(text: str) -> bool:
+    """The answer is stored among a row's terms, so `terms.VERSION` must rise with any change to it."""
     return bool(_TIME_WORDS.search(text.lower()))
 
 
@@ -68,11 +83,11 @@ def asks_time(query: str) -> bool:
 
 def spans(query: str, now: datetime, zone: tzinfo) -> list[tuple[float, float]]:
     """Start and end, in seconds since 1970. Days begin at midnight in `zone`."""
-    found: list[Days] = []
-    with suppress(OverflowError, ValueError):  # `now` is at the edge of the calendar
+    try:
         today = now.astimezone(zone).date()
-        text = " ".join(query.lower().split())
-        found = [*_absolute(text, today), *_relative(text, today)]
+    except (OverflowError, ValueError):  # `now` is at the edge of the calendar
+        return []
+    found = filter(None, _find(" ".join(query.lower().split()), today))
     return [(_midnight(first, zone), _midnight(end, zone)) for first, end in found]
 
 
@@ -80,60 +95,39 @@ def _midnight(day: date, zone: tzinfo) -> float:
     return datetime.combine(day, time(), zone).timestamp()
 
 
-def _absolute(text: str, today: date) -> Iterator[Days]:
-    for pattern in _ABSOLUTE:
-        for match in pattern.finditer(text):
-            with suppress(ValueError):  # 31 February
-                yield _on_calendar(match.groupdict(), today)
-        text = pattern.sub("|", text)
+def _find(text: str, today: date) -> Iterator[Days | None]:
+    for pattern in _ABSOLUTE if re.search("[0-9]", text) else _WITHOUT_DIGITS:
+        matches = list(pattern.finditer(text))
+        for match in matches:
+            with suppress(OverflowError, ValueError):  # 31 February 2024
+                yield _absolute(match.groupdict(), today)
+        text = pattern.sub("|", text) if matches else text
+    for match in _RELATIVE.finditer(CJK_PHRASE.sub(lambda phrase: f" {in_english(phrase)} ", text)):
+        with suppress(OverflowError, ValueError):  # it falls before the year 1
+            yield _relative(match, today)
 
 
-def _on_calendar(parts: dict[str, str | None], today: date) -> Days:
-    year, name, day = int(parts.get("year") or today.year), parts.get("month"), int(parts.get("day") or 0)
-    if not name:
-        return date(year, 1, 1), date(year + 1, 1, 1)
-    month = int(name) if name.isdigit() else [known[:3] for known in _MONTHS].index(name[:3]) + 1
-    if not parts.get("year") and (month, day) > (today.month, today.day):
-        year -= 1  # what is remembered lies in the past
-    first = date(year, month, day or 1)
-    return first, first + timedelta(1 if day else calendar.monthrange(year, month)[1])
+def _absolute(parts: dict[str, str | None], today: date) -> Days | None:
+    if year_step := parts.get("year_step"):
+        parts["year"] = str(today.year + STEPS[year_step])
+    return calendar_date(parts, today, "past")
 
 
-def _relative(text: str, today: date) -> Iterator[Days]:
-    text = _OTHER_WORDS.sub(lambda match: f" {list(_SAYINGS)[(match.lastindex or 1) - 1]} ", text)
-    for match in _RELATIVE.finditer(text):
-        with suppress(OverflowError, ValueError):  # 999 years ago
-            yield _counted_back(match, today)
-
-
-def _counted_back(match: re.Match[str], today: date) -> Days:
-    if match["ago"]:
-        unit = _UNIT_DAYS[match["unit"]]
-        middle = today - timedelta(_number(match["count"]) * unit)
-        return middle - timedelta(unit // 2), middle + timedelta(unit // 2 + 1)
-    if match["near"] or match["weekday"]:
-        back = _since(_WEEKDAYS.index(match["weekday"]), today) if match["weekday"] else match["near"] == "yesterday"
-        return today - timedelta(back), today - timedelta(back - 1)
-    period = match["period"]
-    if period == "weekend":
-        saturday = today - timedelta(_since(6, today) + 1)
-        return saturday, saturday + timedelta(2)
-    if match["many"] or match["which"] in ("past", "the last"):
-        return today - timedelta(_number(match["many"] or "1") * _UNIT_DAYS[period]), today + timedelta(1)
-    start = _start_of(period, today)
-    if match["which"] == "this":
-        return start, today + timedelta(1)
-    return _start_of(period, start - timedelta(1)), start
-
-
-def _start_of(period: str, day: date) -> date:
-    monday = day - timedelta(day.weekday())
-    return {"day": day, "week": monday, "month": day.replace(day=1), "year": day.replace(month=1, day=1)}[period]
-
-
-def _since(weekday: int, today: date) -> int:
-    return (today.weekday() - weekday) % 7 or 7
-
-
-def _number(word: str) -> int:
-    return _COUNTS.get(word) or int(word)
+def _relative(match: re.Match[str], today: date) -> Days | None:
+    if match["named"]:
+        return period(today, "day", NAMED_DAYS[match["named"]])
+    if match["unit_ago"]:
+        first, end = period(shift(today, match["unit_ago"], -count_of(match["count_ago"])), "day")
+        margin = timedelta(WINDOW_DAYS[match["unit_ago"]])
+        return first - margin, end + margin
+    if match["week_step"]:
+        return weekday_in_week(match["weekday"], today, STEPS[match["week_step"]])
+    if match["weekday"]:
+        return weekday(match["weekday"], "last" if match["lead"] == "last" else None, today, "past")
+    step, unit, tomorrow = match["step"], match["unit"], shift(today, "day", 1)
+    if unit == "weekend":
+        return weekday(unit, None if step == "this" else "last", today, "past")
+    if match["count"] or step in ("past", "the last"):
+        return shift(today, unit, -count_of(match["count"] or "1")), tomorrow
+    first, end = period(today, unit, STEPS[step])
+    return first, min(end, tomorrow)
