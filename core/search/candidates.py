@@ -13,19 +13,20 @@ Numbers = NDArray[np.float64]
 Indexes = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
-REACH = 2  # how many messages before and after a passage make its context
-MAX_GAP = 12
+CONTEXT_RADIUS = 2  # how many messages before and after a passage make its context
+MAX_GAP = 12  # between the positions of neighbours
 
 
 class Candidates:
-    """All of a reader's rows, or a pool of them. A pool starts with a sample that stands for the rest."""
+    """All of a reader's rows, or a pool of them. A pool starts with a sample, which gives the word statistics."""
 
     def __init__(self, layout: Layout, columns: NDArray[np.void], terms: bytes) -> None:
         self.layout = layout
         self.columns = columns  # a record for each row: the layout's columns, and `cosine`
         self.terms = terms  # as a TermCounter takes them
-        self.population = self.sampled = len(columns)
-        self.read_up_to: dict[str, int] = {}  # a pool has all the rows that hold such a term, unless it has this many
+        self.population = self.sample_size = len(columns)
+        # For each rare term, the limit on its look-up. If the pool has fewer rows with the term, it has them all.
+        self.term_limits: dict[str, int] = {}
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -49,25 +50,25 @@ class Candidates:
         """How often each row holds each term, with a line for each row."""
         return self._counter.count(terms)
 
-    def frequencies(self, terms: Sequence[str], counts: Numbers) -> Numbers:
+    def document_frequencies(self, terms: Sequence[str], counts: Numbers) -> Numbers:
         """How many of the reader's rows hold each term."""
-        held: Numbers = np.count_nonzero(counts, axis=0).astype(np.float64)
+        in_pool: Numbers = np.count_nonzero(counts, axis=0).astype(np.float64)
         if self.population == len(self):
-            return held
-        estimate = np.count_nonzero(counts[: self.sampled], axis=0) * self.population / self.sampled
-        is_partial = held >= np.array([self.read_up_to.get(term, 0) for term in terms])
-        return np.where(is_partial, np.maximum(held, estimate), held)
+            return in_pool
+        estimate = np.count_nonzero(counts[: self.sample_size], axis=0) * self.population / self.sample_size
+        is_partial = in_pool >= np.array([self.term_limits.get(term, 0) for term in terms])
+        return np.where(is_partial, np.maximum(in_pool, estimate), in_pool)
 
-    def plus(self, more: "Candidates") -> "Candidates":
-        """These rows, and then those of `more` that are new."""
-        columns = np.concatenate([self.columns, more.columns], dtype=self.columns.dtype)
+    def union(self, other: "Candidates") -> "Candidates":
+        """These rows, and then those of `other` that are new."""
+        columns = np.concatenate([self.columns, other.columns], dtype=self.columns.dtype)
         firsts = np.sort(np.unique(_as_numbers(columns["id"]), return_index=True)[1])
-        lines = more.terms.splitlines(keepends=True)
+        lines = other.terms.splitlines(keepends=True)
         added = b"".join([lines[index] for index in (firsts[len(self) :] - len(self)).tolist()])
-        both = Candidates(self.layout, columns[firsts], self.terms + added)
-        both.population, both.sampled = max(self.population, len(both)), self.sampled
-        both.read_up_to = self.read_up_to
-        return both
+        merged = Candidates(self.layout, columns[firsts], self.terms + added)
+        merged.population, merged.sample_size = max(self.population, len(merged)), self.sample_size
+        merged.term_limits = self.term_limits
+        return merged
 
     @cached_property
     def message(self) -> Indexes:
@@ -79,16 +80,16 @@ class Candidates:
         gaps = np.diff(places[order], prepend=places[order[:1]]).view(np.uint64)
         # Tool calls leave gaps in position between a question and its answer; a wider gap parts the two.
         numbers = np.empty_like(order)
-        numbers[order] = np.cumsum(np.where(gaps <= MAX_GAP, gaps > 0, REACH + 1)) + REACH
+        numbers[order] = np.cumsum(np.where(gaps <= MAX_GAP, gaps > 0, CONTEXT_RADIUS + 1)) + CONTEXT_RADIUS
         return numbers
 
-    def beside(self, values: Numbers, offsets: list[int], among: Indexes | slice = slice(None)) -> Numbers:
+    def neighbour_values(self, values: Numbers, offsets: list[int], among: Indexes | slice = slice(None)) -> Numbers:
         """For each offset, the best value in the message that far after each row's own, or else 0.
 
         `values` has a line for each row of `among`.
         """
         message, width = self.message[among], values.shape[1]
-        best = np.zeros((message.max() + REACH + 1, width))
+        best = np.zeros((message.max() + CONTEXT_RADIUS + 1, width))
         np.maximum.at(best.ravel(), (message[:, None] * width + np.arange(width)).ravel(), values.ravel())
         return best.take(np.add.outer(offsets, message), axis=0)
 

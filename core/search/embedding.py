@@ -16,7 +16,7 @@ from core.search.common_words import STOP_WORDS
 from core.search.passages import split
 
 TIMEOUT_SECONDS = 3.0
-MAX_SKETCH_BITS = 2048  # bits; it must fit an entry of an index
+MAX_SKETCH_BITS = 2048  # it must fit an entry of an index
 _REUSE_SECONDS = 2.0
 
 # One request often needs the same text twice: facts and then messages, or a new fact and then its neighbours.
@@ -51,8 +51,8 @@ def embed(texts: Sequence[str], prefix: str, timeout: float) -> list[TextEmbeddi
     return [_combined(embedder.model_id, list(islice(embeddings, len(passages)))) for passages in parts]
 
 
-def embed_soon(text: str, prefix: str) -> TextEmbedding:
-    """For someone who is waiting."""
+def embed_interactive(text: str, prefix: str) -> TextEmbedding:
+    """For a request that is waiting: the timeout is short, and a text that was just embedded is reused."""
     key = (get_embedder(), prefix, hashlib.sha256(text.encode()).digest())
     if getattr(_last, "key", None) != key or time.monotonic() > _last.until:
         [_last.embedding] = embed([text], prefix, TIMEOUT_SECONDS)

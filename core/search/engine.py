@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from core.providers.embedder import get_embedder
 from core.providers.errors import ProviderError
 from core.search import pool, relevance, selection
-from core.search.embedding import embed_soon
+from core.search.embedding import embed_interactive
 from core.search.models import Indexed
 from core.search.query import Query, latin_share, parse
 from core.search.scan import Scan
@@ -47,19 +47,20 @@ def search(
     """The best of `rows` for the query. `now` and `zone` say what "last week" means."""
     if unknown := set(lanes) - set(LANES):
         raise ValueError(f"No such lane: {', '.join(sorted(unknown))}.")
-    asked = parse(query, lanes, now or datetime.now(UTC), zone)
-    degraded = _embed(asked, rows) if "vector" in lanes else []
-    if not (asked.terms or asked.embedding):
+    parsed = parse(query, lanes, now or datetime.now(UTC), zone)
+    degraded = _embed(parsed, rows) if "vector" in lanes else []
+    if not (parsed.terms or parsed.embedding):
         return Results([], degraded)
-    scan = Scan(rows, asked.embedding)
-    matches = pool.gather(scan, asked)
+    scan = Scan(rows, parsed.embedding)
+    matches = pool.gather(scan, parsed)
     if not matches:
         return Results([], degraded)
     best, signals = selection.choose(matches, limit, scan.word_sketches)
     if not len(best):
         return Results([], degraded)
 
-    relevant, listed = relevance.judge(matches, best).tolist(), {name: one.tolist() for name, one in signals.items()}
+    relevant = relevance.judge(matches, best).tolist()
+    listed = {name: values.tolist() for name, values in signals.items()}
     hits = []
     for place, row in enumerate(scan.load(matches.rows.ids(best))):
         if row:
@@ -75,7 +76,7 @@ def _embed(query: Query, rows: QuerySet[M]) -> list[str]:
     if not any(letter.isalnum() for letter in query.text):
         return []
     try:
-        query.embedding = embed_soon(query.text, settings.EMBEDDING_QUERY_PREFIX)
+        query.embedding = embed_interactive(query.text, settings.EMBEDDING_QUERY_PREFIX)
     except ProviderError:
         return ["the embedder is unavailable"]
     query.script_coverage = latin_share(query.text) if get_embedder().latin_only else 1

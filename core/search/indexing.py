@@ -12,7 +12,7 @@ from django.db.models.functions import Length
 from core.providers.embedder import get_embedder
 from core.providers.errors import ProviderDown, ProviderError
 from core.search import terms
-from core.search.embedding import TextEmbedding, embed, embed_soon
+from core.search.embedding import TextEmbedding, embed, embed_interactive
 from core.search.models import INDEX_COLUMNS, Indexed
 from core.search.schema import has_vectors
 
@@ -42,7 +42,7 @@ def embed_now(row: Indexed) -> bool:
     if not has_vectors(type(row)):
         return True
     try:
-        _set_vectors(row, embed_soon(row.text_to_embed(), settings.EMBEDDING_DOCUMENT_PREFIX))
+        _set_vectors(row, embed_interactive(row.text_to_embed(), settings.EMBEDDING_DOCUMENT_PREFIX))
     except ProviderError:
         return False
     return True
@@ -70,20 +70,20 @@ def refresh(rows: QuerySet[M], limit: int, seconds: float = math.inf) -> int:
     """Bring up to `limit` stale rows up to date, and return how many. No lock is held while embedding."""
     deadline = time.monotonic() + seconds
     batch = list(stale(rows).select_related(None).order_by().defer(*INDEX_COLUMNS)[:limit])
-    reworded = [row for row in batch if row.terms_version != terms.VERSION]
-    for row in reworded:
+    with_old_terms = [row for row in batch if row.terms_version != terms.VERSION]
+    for row in with_old_terms:
         row.set_terms()
     # Terms go first, so that keywords work even if the embedder turns out to be down.
-    _save(reworded, rows.db, vectors=False)
+    _save(with_old_terms, rows.db, vectors=False)
     if not has_vectors(rows.model, rows.db):
         return len(batch)
     current = get_embedder().model_id
     waiting = [row for row in batch if row.vector_model != current]
     while waiting:
-        some, waiting = waiting[:BATCH_SIZE], waiting[BATCH_SIZE:]
-        for row, embedding in zip(some, _embed_all([row.text_to_embed() for row in some]), strict=True):
+        chunk, waiting = waiting[:BATCH_SIZE], waiting[BATCH_SIZE:]
+        for row, embedding in zip(chunk, _embed_all([row.text_to_embed() for row in chunk]), strict=True):
             _set_vectors(row, embedding)
-        _save(some, rows.db, vectors=True)
+        _save(chunk, rows.db, vectors=True)
         if time.monotonic() > deadline:
             break
     return len(batch) - len(waiting)

@@ -13,7 +13,7 @@ from core.jobs.registry import handler
 from core.search.indexing import mark_resized, refresh, stale
 from core.search.models import IN_BULK, Indexed
 
-SLICE = 256
+SLICE_ROWS = 256
 SLICE_SECONDS = 5.0  # so that long texts on a busy machine do not outlast the lease
 
 
@@ -28,7 +28,7 @@ def index(job: Job) -> bool:
         rows = model._base_manager.filter(owner=job.owner_id)
         rows = rows if job.slow else rows.filter(vector_model__gt=IN_BULK)
         if stale(rows).exists():
-            job.count(done=refresh(rows, SLICE, SLICE_SECONDS))
+            job.count(done=refresh(rows, SLICE_ROWS, SLICE_SECONDS))
             return True
     return False
 

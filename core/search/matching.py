@@ -20,40 +20,40 @@ class Matches:
         )
         self.exact, said_by = counts[:, :size], counts[:, size:-2]
         self.asks, self.tells_time = counts[:, -2], counts[:, -1]
-        self.named: Numbers = np.minimum(said_by @ np.ones(size), 1)
+        self.speaker_named: Numbers = np.minimum(said_by @ np.ones(size), 1)
         self.is_name: Flags = np.ones(len(rows)) @ said_by > 0
-        self.held = rows.frequencies(query.terms, self.exact)  # by how many of the reader's rows
-        self.respelt = np.zeros((len(rows), size))
+        self.document_frequency = rows.document_frequencies(query.terms, self.exact)
+        self.fuzzy = np.zeros((len(rows), size))
         if "keyword" not in query.lanes:
-            self.exact, self.respelt = self.respelt, self.exact
-        self._weigh()
+            self.exact, self.fuzzy = self.fuzzy, self.exact
+        self._update_idf()
 
-    def add_respellings(self, respellings: dict[str, dict[str, float]]) -> None:
-        """For a term that no row holds: the terms that may have been meant, and how alike each is."""
-        for term, others in respellings.items():
+    def add_corrections(self, corrections: dict[str, dict[str, float]]) -> None:
+        """For a term that no row holds: the terms that may have been meant, and how similar each is."""
+        for term, others in corrections.items():
             column, counts = self.query.terms.index(term), self.rows.count(list(others))
-            self.respelt[:, column] += counts @ list(others.values())
-            self.held[column] = self.rows.frequencies(list(others), counts).sum()
-            self._weigh()
+            self.fuzzy[:, column] += counts @ list(others.values())
+            self.document_frequency[column] = self.rows.document_frequencies(list(others), counts).sum()
+            self._update_idf()
 
-    def _weigh(self) -> None:
+    def _update_idf(self) -> None:
         """A term's inverse document frequency is among the reader's own rows."""
         population = self.rows.population
-        idf = np.log((population + 1) / (np.minimum(self.held, population) + 0.5))
+        idf = np.log((population + 1) / (np.minimum(self.document_frequency, population) + 0.5))
         self.idf: Numbers = idf * np.where(self.is_name, NAME_WEIGHT, 1)
-        self.counts = self.exact + self.respelt
+        self.counts = self.exact + self.fuzzy
 
     def coverage(self) -> Numbers:
         """The share of the query's terms that each row holds, with rare ones counting more."""
         covered: Numbers = np.minimum(self.counts, 1) @ self.idf / (self.idf.sum() or 1)
         return covered
 
-    def word_shares(self, words: list[str]) -> Numbers:
-        """How much each of these words of the query counts. The shares add up to 1."""
+    def word_weights(self, words: list[str]) -> Numbers:
+        """How much each of these words of the query counts. The weights add up to 1."""
         idf = dict(zip(self.query.terms, self.idf.tolist(), strict=True))
-        worth = np.array([max((idf.get(term, 1) for term in terms.terms(word)), default=1) for word in words])
-        shares: Numbers = worth / worth.sum()
-        return shares
+        weights = np.array([max((idf.get(term, 1) for term in terms.terms(word)), default=1) for word in words])
+        normalised: Numbers = weights / weights.sum()
+        return normalised
 
 
 def closest_words(vectors: Floats, sketches: list[bytes]) -> Numbers:

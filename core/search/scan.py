@@ -21,8 +21,8 @@ M = TypeVar("M", bound=Indexed)
 class Scan(Generic[M]):
     def __init__(self, rows: QuerySet[M], embedding: TextEmbedding | None) -> None:
         self.queryset, self.embedding, self.table = rows, embedding, rows.model._meta.db_table
-        self.parts = queries.conditions(rows)
-        self.readable = "(" + " OR ".join(self.parts) + ")"
+        self.conditions = queries.conditions(rows)
+        self.readable = "(" + " OR ".join(self.conditions) + ")"
         self.comparable, cosine = "false", "'NaN'"
         self.params: dict[str, object] = {}
         if embedding:
@@ -32,10 +32,12 @@ class Scan(Generic[M]):
         self.layout = layout_of(rows.model)
         self.columns = self.layout.columns | {"cosine": Column(cosine, ">f8", "float8send")}
 
-    def read(self, *lots: str, **params: object) -> Candidates:
-        """The rows that each of these clauses picks, one lot after another. Each must hold the reader's filter."""
+    def read(self, *clauses: str, **params: object) -> Candidates:
+        """The rows that each of these clauses picks, in the clauses' order. Each must include the reader's filter."""
         record = " || ".join(column.packed for column in self.columns.values())
-        picked = " UNION ALL ".join(f"(SELECT {record} AS record, terms FROM {self.table} {lot})" for lot in lots)
+        picked = " UNION ALL ".join(
+            f"(SELECT {record} AS record, terms FROM {self.table} {clause})" for clause in clauses
+        )
         [(packed, terms)] = self.fetch(
             f"SELECT string_agg(record, ''), textsend(string_agg(terms, E' \\n ')) FROM ({picked}) rows",
             **self.params | params,

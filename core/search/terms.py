@@ -10,7 +10,7 @@ from core.search.common_words import STOP_WORDS
 
 # Raise this with any change to the terms of a text: rows of another version are indexed again.
 VERSION = 1
-# A passage's terms also note its speaker's name, a question in it, and a mention of time. No word gives these.
+# A passage's terms also have markers: its speaker's name, a question, a mention of time. No word gives these.
 SPEAKER, ASKS, TELLS_TIME = "@", "?", "~"
 MAX_TERM_LENGTH = 64
 

@@ -55,7 +55,7 @@ def recalls(reader, every):
         now = datetime.fromisoformat(question.now) if question.now else datetime.now(UTC)
         query = parse(question.text, engine.LANES, now, UTC)
         assert not engine._embed(query, rows)
-        matches, scores = pool.gather(Scan(rows, query.meaning), query), {}
+        matches, scores = pool.gather(Scan(rows, query.embedding), query), {}
         for name, changed in VARIANTS.items():
             with override_settings(**changed):
                 best, _ = selection.choose(matches, 10, lambda ids: [sketches[id] for id in ids])

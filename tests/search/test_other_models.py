@@ -46,8 +46,8 @@ def posts(request, declare, shelf, settings, monkeypatch):
     if request.param == "large reader":
         # So little is read at first that each row must be found by one of the pool's look-ups.
         settings.SEARCH_FULL_SCAN = 5
-        monkeypatch.setattr(prefilter, "NEAREST", 1)
-        monkeypatch.setattr(prefilter, "NEAREST_IN_TIME", 2)
+        monkeypatch.setattr(prefilter, "MAX_NEAREST", 1)
+        monkeypatch.setattr(prefilter, "MAX_NEAREST_IN_TIME", 2)
 
     def posts(*rows, **declarations):
         model = declare(TIME_FIELD="posted", **declarations)
