@@ -5,6 +5,8 @@ from typing import Any
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
 from pgvector import HalfVector
 from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
@@ -14,17 +16,27 @@ def fetch(
 ) -> list[tuple[Any, ...]]:
     """`prepare` is for a statement whose text is always the same, and whose best plan is too."""
     connection = connections[using]
-    connection.close_if_health_check_failed()
-    connection.ensure_connection()
-    # Django's own cursor reads results as text, which doubles the size of packed bytes.
-    binary = psycopg.Cursor(connection.connection)
-    binary.format = psycopg.pq.Format.BINARY
-    binary.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
-    # Left on, the driver would keep the text of the ORM's last hundred statements, values and all.
-    connection.connection.prepare_threshold = 0 if prepare else None
-    try:
-        with connection._prepare_cursor(binary) as cursor:  # type: ignore[attr-defined]
+    with binary_cursor(connection) as cursor:
+        # Left on, the driver would keep the text of the ORM's last hundred statements, values and all.
+        connection.connection.prepare_threshold = 0 if prepare else None
+        try:
             cursor.execute(sql, params)
             return list(cursor.fetchall())
+        finally:
+            connection.connection.prepare_threshold = None
+
+
+def binary_cursor(connection: BaseDatabaseWrapper) -> CursorWrapper:
+    """Django's own cursor reads results as text, which doubles the size of packed bytes."""
+    # These may replace the driver's connection, so they come before its factory is swapped.
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    raw = connection.connection
+    usual, raw.cursor_factory = raw.cursor_factory, psycopg.Cursor
+    try:
+        wrapper = connection.cursor()
     finally:
-        connection.connection.prepare_threshold = None
+        raw.cursor_factory = usual
+    wrapper.cursor.format = psycopg.pq.Format.BINARY
+    wrapper.cursor.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
+    return wrapper
