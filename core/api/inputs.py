@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from django.core.validators import ProhibitNullCharactersValidator
 from django.utils.dateparse import parse_datetime
 from rest_framework import serializers
 from rest_framework.fields import empty
+from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from core import limits
 from core.text.secrets import redact
@@ -39,11 +41,12 @@ class Input(serializers.Serializer[Any]):
 
 
 class Text(serializers.CharField):
-    """Long text. Every door has removed NUL and surrogates by now, so DRF's slow scan for them is dropped."""
+    """Long text. Every interface has removed NUL and surrogates by now, so DRF's slow scan for them is dropped."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.validators = [check for check in self.validators if "Prohibit" not in type(check).__name__]
+        scans = (ProhibitNullCharactersValidator, ProhibitSurrogateCharactersValidator)
+        self.validators = [validator for validator in self.validators if not isinstance(validator, scans)]
 
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str):
@@ -58,7 +61,7 @@ def check_size(text: str) -> None:
 
 
 class Name(serializers.CharField):
-    """A short piece of text that is stored as it is, bar secrets: a project, a title, a speaker."""
+    """Short text that is stored as it is, bar secrets: a project, a title, a speaker."""
 
     def __init__(self, max_length: int = 200, **options: Any) -> None:
         super().__init__(max_length=max_length, **options)
@@ -69,7 +72,7 @@ class Name(serializers.CharField):
 
 
 class Time(serializers.DateTimeField):
-    """ISO 8601. A date or time without an offset is in the current time zone, which doors set to the person's."""
+    """ISO 8601. A date or time without an offset is in the current time zone, which views set to the person's."""
 
     def to_internal_value(self, value: Any) -> datetime:
         try:
