@@ -29,11 +29,15 @@ def connect(base_url: str, api_key: str, timeout: float) -> "openai.OpenAI":
     """A shared client that never retries: jobs do that. An empty `base_url` means OpenAI's own."""
     import openai  # Large, and most installations never need it.
 
+    class Client(openai.OpenAI):
+        @property
+        def default_headers(self) -> dict[str, str | openai.Omit]:
+            """The SDK's own hold OPENAI_* variables, which were meant for another program and perhaps server."""
+            return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
+
     # The SDK insists on a key, though local servers ignore it.
-    client = openai.OpenAI(base_url=base_url or OPENAI_URL, api_key=api_key or "none", timeout=timeout, max_retries=0)
-    # The SDK fills these from OPENAI_* variables, which were meant for another program and perhaps another server.
-    client.organization = client.project = client.admin_api_key = client.webhook_secret = None
-    client._custom_headers = {}
+    client = Client(base_url=base_url or OPENAI_URL, api_key=api_key or "none", timeout=timeout, max_retries=0)
+    client.admin_api_key = None  # from OPENAI_ADMIN_KEY
     return client
 
 
