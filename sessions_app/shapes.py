@@ -44,11 +44,11 @@ def read_messages(messages: list[Any]) -> list[Incoming]:
 def read_message(message: Any, where: str) -> Incoming:
     """Fields that it does not know are passed over, as the vendors' SDKs add many."""
     require(isinstance(message, dict), "Send an object with `role` and `content`.", where)
-    role = ROLES.get(short(message, "role", where))
+    role = ROLES.get(short_text(message, "role", where))
     if role is None:
         raise Invalid(f"Choose among {', '.join(ROLES)}.", f"{where}.role")
 
-    part = Part(role, tool_call_id=short(message, "tool_call_id", where) if role == Role.TOOL else "")
+    part = Part(role, tool_call_id=short_text(message, "tool_call_id", where) if role == Role.TOOL else "")
     content = message.get("content") or message.get("refusal") or message.get("content")
     results = read_content(content, part, f"{where}.content")
     part.tool_calls += read_calls(message.get("tool_calls") or [], f"{where}.tool_calls")
@@ -61,8 +61,8 @@ def read_message(message: Any, where: str) -> Incoming:
     limit = f"A message may be {limits.MESSAGE_BYTES >> 20} MB at most. Split it."
     require(sum(len(text.encode()) for text in texts) <= limits.MESSAGE_BYTES, limit, f"{where}.content")
 
-    speaker = short(message, "speaker", where) or (short(message, "name", where) if role == Role.USER else "")
-    return Incoming(parts, short(message, "id", where), speaker, read_time(message.get("at"), f"{where}.at"))
+    speaker = short_text(message, "speaker", where) or (short_text(message, "name", where) if role == Role.USER else "")
+    return Incoming(parts, short_text(message, "id", where), speaker, read_time(message.get("at"), f"{where}.at"))
 
 
 def read_content(content: Any, part: Part, where: str) -> list[Part]:
@@ -76,14 +76,14 @@ def read_content(content: Any, part: Part, where: str) -> list[Part]:
     for number, block in enumerate(content):
         here = f"{where}[{number}]"
         require(isinstance(block, dict), "A content block is an object with a `type`.", here)
-        kind = short(block, "type", here, required=True)
+        kind = short_text(block, "type", here, required=True)
         if kind in TEXT_BLOCKS:
             require(isinstance(block.get("text"), str), "Send a string.", f"{here}.text")
             texts.append(block["text"])
         elif kind == "tool_use":
             part.tool_calls.append(tool_call(block, block, block.get("input"), here))
         elif kind == "tool_result":
-            call_id = short(block, "tool_use_id", here, required=True)
+            call_id = short_text(block, "tool_use_id", here, required=True)
             results.append(Part(Role.TOOL, tool_call_id=call_id, is_error=block.get("is_error") is True))
             read_content(block.get("content"), results[-1], f"{here}.content")
         elif kind not in UNSTORED_BLOCKS:
@@ -106,13 +106,13 @@ def read_calls(calls: Any, where: str) -> list[dict[str, str]]:
 
 def tool_call(call: dict[str, Any], function: dict[str, Any], arguments: Any, where: str) -> dict[str, str]:
     return {
-        "id": short(call, "id", where, required=True),
-        "name": short(function, "name", where, required=True),
+        "id": short_text(call, "id", where, required=True),
+        "name": short_text(function, "name", where, required=True),
         "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments or {}, ensure_ascii=False),
     }
 
 
-def short(source: dict[str, Any], name: str, where: str, required: bool = False) -> str:
+def short_text(source: dict[str, Any], name: str, where: str, required: bool = False) -> str:
     value = source.get(name)
     if value is None and not required:
         return ""
@@ -128,6 +128,6 @@ def read_time(value: Any, where: str) -> datetime | None:
         raise Invalid(str(error.args[0]), where) from None
 
 
-def require(condition: bool, mend: str, where: str) -> None:
+def require(condition: bool, detail: str, where: str) -> None:
     if not condition:
-        raise Invalid(mend, where)
+        raise Invalid(detail, where)

@@ -38,8 +38,7 @@ def _shared(kind: type[Embedder], *arguments: str) -> Embedder:
 def load_before_forking() -> None:
     """Workers that are forked afterwards share one copy of a local model. If it is missing, their jobs will say so."""
     embedder = get_embedder()
-    if sys.platform == "linux" and isinstance(
-        embedder, OnnxEmbedder
-    ):  # elsewhere, its libraries may not survive a fork
+    # Only on Linux: elsewhere, the model's libraries may not survive a fork.
+    if sys.platform == "linux" and isinstance(embedder, OnnxEmbedder):
         with suppress(ProviderError):
             embedder.embed(["hello"], timeout=0)

@@ -1,4 +1,4 @@
-"""The way to any OpenAI-compatible server, for the chat model and the embedder alike."""
+"""The client for any OpenAI-compatible server, for the chat model and the embedder alike."""
 
 import os
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 OPENAI_URL = "https://api.openai.com/v1"
 TOO_SLOW = "The provider did not answer in time. Raise the time-out or choose a faster model."
 MALFORMED = "The provider's reply is malformed. Check that the base URL is an OpenAI-compatible API (often /v1)."
-MENDS = {
+ADVICE = {
     401: "Check the API key.",
     402: "Check the account's credit.",
     403: "Check that the API key may use this model.",
@@ -32,7 +32,7 @@ def connect(base_url: str, api_key: str, timeout: float) -> "openai.OpenAI":
     class Client(openai.OpenAI):
         @property
         def default_headers(self) -> dict[str, str | openai.Omit]:
-            """The SDK's own hold OPENAI_* variables, which were meant for another program and perhaps server."""
+            """The SDK would add headers from OPENAI_* variables, which were set for another program."""
             return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
 
     # The SDK insists on a key, though local servers ignore it.
@@ -65,6 +65,6 @@ def translated_errors() -> Iterator[None]:
 
 def _refusal(status: int) -> ProviderError:
     if status in (408, 429) or status >= 500:
-        return ProviderDown(f"The provider answered {status}. {MENDS.get(status, 'Wait, or check its log.')}")
-    mend = MENDS.get(status, "Check the model's name and its context size.")
-    return ProviderError(f"The provider answered {status}. {mend}")
+        return ProviderDown(f"The provider answered {status}. {ADVICE.get(status, 'Wait, or check its log.')}")
+    advice = ADVICE.get(status, "Check the model's name and its context size.")
+    return ProviderError(f"The provider answered {status}. {advice}")

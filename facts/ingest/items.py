@@ -19,8 +19,8 @@ from facts.ingest.prompts import RELATIONS
 from facts.models import PERSONAL_KINDS, WORK_KINDS, Fact, Kind
 from sessions_app.models import Message, Role, Session
 
-SPEAKER = ("speaker", "the speaker", "user", "the user", "i", "me", "self", "사용자", "用户", "ユーザー")
-STEM = 5  # letters: most languages are not stemmed, and a model rewords "vegetariana" as "vegetariano"
+SPEAKER_ALIASES = ("speaker", "the speaker", "user", "the user", "i", "me", "self", "사용자", "用户", "ユーザー")
+STEM_LENGTH = 5  # letters: most languages are not stemmed, and a model rewords "vegetariana" as "vegetariano"
 UNDATED_TEMPORARY = timedelta(days=30)
 
 
@@ -56,10 +56,10 @@ def read_relation(item: Any, known: list[Fact]) -> Relation:
     return Relation(refusal=f"The fact that it {name} was not offered.")
 
 
-def read_fact(item: Any, session: Session, said: list[ChunkMessage], known: list[Fact]) -> Learnt:
+def read_fact(item: Any, session: Session, messages: list[ChunkMessage], known: list[Fact]) -> Learnt:
     match clean_json(item):
         case {"content": str(content), "sources": list(numbers), **rest}:
-            cited = [one for number, one in enumerate(said, 1) if number in numbers or str(number) in numbers]
+            cited = [one for number, one in enumerate(messages, 1) if number in numbers or str(number) in numbers]
         case _:
             raise Rejected("It has no `content` or no `sources`.")
     if not cited:
@@ -67,7 +67,7 @@ def read_fact(item: Any, session: Session, said: list[ChunkMessage], known: list
     kind = named if (named := text_of(rest, "kind").lower()) in Kind.values else Kind.FACT
     subject = text_of(rest, "subject")
     source = main_source(content, cited, is_personal(content, kind, subject, cited[0].message.owner.name))
-    if subject.lower() in SPEAKER:
+    if subject.lower() in SPEAKER_ALIASES:
         subject = (source.speaker or source.owner.name) if source.role == Role.USER else ""
 
     when, until = text_of(rest, "when"), text_of(rest, "until")
@@ -102,20 +102,20 @@ def is_personal(content: str, kind: str, subject: str, name: str) -> bool:
         return False
     them = rf"(?:(?:the )?(?:user|person|speaker)|I|my|{re.escape(name)})\b"
     names_them = not subject and re.match(them, content, re.IGNORECASE)
-    return kind in PERSONAL_KINDS or subject.lower() in (*SPEAKER, name.lower()) or bool(names_them)
+    return kind in PERSONAL_KINDS or subject.lower() in (*SPEAKER_ALIASES, name.lower()) or bool(names_them)
 
 
-def telling(text: str) -> set[str]:
+def content_words(text: str) -> set[str]:
     words = set(terms(text)) - NARRATION - WEAK_WORDS - WEAK_CHARACTERS
-    return {word[:STEM] if word.isalpha() else word for word in words}
+    return {word[:STEM_LENGTH] if word.isalpha() else word for word in words}
 
 
 def main_source(content: str, cited: list[ChunkMessage], personal: bool) -> Message:
     """The message whose owner and time the fact takes: a person's own words where there are any."""
-    wanted = telling(content)
+    wanted = content_words(content)
 
     def overlap(one: ChunkMessage) -> int:
-        return len(wanted & telling(one.text))
+        return len(wanted & content_words(one.text))
 
     # Words cannot be compared if the model has put another script into English.
     translated = [one for one in cited if latin_share(one.text) < 0.5 <= latin_share(content)]

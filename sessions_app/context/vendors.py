@@ -45,28 +45,28 @@ def read_tool(tool: Any, where: str) -> dict[str, Any]:
     }
 
 
-def with_fit_calls(turns: list[ContextMessage], fit: Callable[[str], str]) -> Iterator[ContextMessage]:
+def with_valid_calls(turns: list[ContextMessage], sanitise_id: Callable[[str], str]) -> Iterator[ContextMessage]:
     """Other models repeat ids and invent names, for which a vendor refuses the whole request."""
     taken: set[str] = set()
     for turn in turns:
         calls = []
         for call in turn.calls:
-            call_id = fit(call["id"])
+            call_id = sanitise_id(call["id"])
             while call_id in taken or len(call_id) > MAX_ID_LENGTH:
                 call_id = f"call_{uuid5(NAMESPACE_OID, f'{len(taken)} {call_id}').hex[:24]}"
             taken.add(call_id)
-            calls.append(call | {"id": call_id, "name": plain(call["name"])})
+            calls.append(call | {"id": call_id, "name": sanitise(call["name"])})
         yield replace(turn, calls=calls)
 
 
-def plain(name: str) -> str:
+def sanitise(name: str) -> str:
     return NOT_IN_NAMES.sub("_", name)
 
 
 def for_openai(context: Context, cache: bool) -> dict[str, Any]:
     """OpenAI caches a stable prefix without being asked."""
     messages: list[dict[str, Any]] = [{"role": "system", "content": context.system}]
-    for turn in with_fit_calls(context.turns, str):
+    for turn in with_valid_calls(context.turns, str):
         messages.append({"role": turn.role, "content": "\n\n".join(turn.texts) or None})
         if turn.calls:
             messages[-1]["tool_calls"] = list(map(openai_call, turn.calls))
@@ -80,18 +80,18 @@ def for_anthropic(context: Context, cache: bool) -> dict[str, Any]:
     tools = [tool.get("vendor") or anthropic_tool(tool) for tool in context.tools]
     system: list[dict[str, Any]] = [{"type": "text", "text": context.system}]
     messages: list[dict[str, Any]] = []
-    unchanging: list[dict[str, Any]] = []
+    stable_prefix: list[dict[str, Any]] = []
     settled = True
-    for turn in with_fit_calls(context.turns, plain):
-        said = [{"type": "text", "text": text} for text in turn.texts] + list(map(tool_use, turn.calls))
+    for turn in with_valid_calls(context.turns, sanitise):
+        content = [{"type": "text", "text": text} for text in turn.texts] + list(map(tool_use, turn.calls))
         results = list(map(tool_result, turn.calls, turn.results))
-        messages.append({"role": turn.role, "content": said})
+        messages.append({"role": turn.role, "content": content})
         if results:
             messages.append({"role": Role.USER.value, "content": results})
         if settled:
-            unchanging += (said + results)[: turn.settled]
+            stable_prefix += (content + results)[: turn.settled]
             settled = turn.settled is None
-    for blocks in (tools, system, unchanging) if cache else ():
+    for blocks in (tools, system, stable_prefix) if cache else ():
         if blocks:
             blocks[-1].update(CACHE)
     return ({"tools": tools} if tools else {}) | {"system": system, "messages": messages}

@@ -12,13 +12,13 @@ from memoryhub.transfer.readers import streams
 from memoryhub.transfer.readers.items import ROW, Conversation, Damaged, Item, Options
 from sessions_app.shapes import read_message
 
-AT_ONCE = 100 * ROW
+MAX_BATCH_WEIGHT = 100 * ROW
 
 
 def read(stream: IO[bytes], name: str, file_time: datetime, options: Options) -> Iterator[Item]:
     stem = PurePath(name).name.removesuffix(".zst").removesuffix(".jsonl")
     reader = transcripts.Reader(stem, local=options.local, project=options.project)
-    held: Conversation | None = None
+    batch: Conversation | None = None
     at, weight = file_time, 0
     for number, line in enumerate(streams.lines(stream), 1):
         place = f"line {number}"
@@ -30,12 +30,12 @@ def read(stream: IO[bytes], name: str, file_time: datetime, options: Options) ->
             yield Damaged(place, str(error))
             continue
         for turn, message in turns:
-            if held and (held.key != turn.session or weight > AT_ONCE):
-                yield held
-                held, weight = None, 0
-            held = held or Conversation(place, turn.session, [], project=redact(turn.project)[0][:500])
+            if batch and (batch.key != turn.session or weight > MAX_BATCH_WEIGHT):
+                yield batch
+                batch, weight = None, 0
+            batch = batch or Conversation(place, turn.session, [], project=redact(turn.project)[0][:500])
             at = message.at = message.at or at
-            held.messages.append(message)
+            batch.messages.append(message)
             weight += ROW + len(turn.message["content"])
-    if held:
-        yield held
+    if batch:
+        yield batch

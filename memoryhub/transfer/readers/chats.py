@@ -15,7 +15,7 @@ from sessions_app.shapes import read_message, require
 CHATGPT, CLAUDE = "chatgpt:", "claude-ai:"
 CLAUDE_ROLES = {"human": "user", "assistant": "assistant"}
 CITATION = re.compile(" ?\ue200[a-z]*cite\ue202[^\ue200\ue201]*\ue201")
-AT_ONCE = 100
+MAX_BATCH_MESSAGES = 100
 
 ChatMessage = tuple[str, str, str, datetime | None]  # id, role, text, time
 
@@ -27,7 +27,7 @@ def chatgpt(place: str, record: Fields, file_time: datetime) -> Iterator[Item]:
     if len(nodes) < len(record.data["mapping"]) or (thread and parent_of(nodes[thread[0]]) not in ("", *nodes)):
         yield Damaged(place, "Its thread is broken, so messages before the break are left out.")
     messages = [(pk, nodes[pk]["message"]) for pk in thread if nodes[pk].get("message") is not None]
-    own_id = record.label("conversation_id") or record.label("id")
+    own_id = record.foreign_id("conversation_id") or record.foreign_id("id")
     started = record.time("create_time")
     # The oldest exports have no id, but a tree's nodes have random ones.
     key = CHATGPT + keys.session_key(own_id or f"{started} {thread[:2]}")[:180]
@@ -43,7 +43,7 @@ def thread_of(nodes: dict[str, dict[str, Any]], current: str) -> list[str]:
     if current not in nodes:
         parents = set(map(parent_of, nodes.values()))
         leaves = [pk for pk in nodes if pk not in parents] or list(nodes)
-        current = max(reversed(leaves), key=lambda pk: written(nodes[pk]), default="")
+        current = max(reversed(leaves), key=lambda pk: create_time(nodes[pk]), default="")
     thread: dict[str, None] = {}
     while current in nodes and current not in thread:
         thread[current] = None
@@ -51,7 +51,7 @@ def thread_of(nodes: dict[str, dict[str, Any]], current: str) -> list[str]:
     return list(reversed(thread))
 
 
-def written(node: dict[str, Any]) -> float:
+def create_time(node: dict[str, Any]) -> float:
     match node:
         case {"message": {"create_time": int(seconds) | float(seconds)}}:
             return seconds
@@ -80,8 +80,8 @@ def chatgpt_part(part: Any) -> str:
 
 
 def claude(place: str, record: Fields, file_time: datetime) -> Iterator[Item]:
-    require(bool(record.label("uuid")), "It is missing.", "uuid")
-    key = CLAUDE + keys.session_key(record.label("uuid"))[:180]
+    require(bool(record.foreign_id("uuid")), "It is missing.", "uuid")
+    key = CLAUDE + keys.session_key(record.foreign_id("uuid"))[:180]
     messages = [(str(number), message) for number, message in enumerate(record.items("chat_messages"), 1)]
     started = record.time("created_at") or file_time
     yield from conversation(place, key, record.name("name"), started, messages, claude_message)
@@ -95,7 +95,7 @@ def claude_message(number: str, message: Fields) -> ChatMessage:
     texts = texts if blocks else [message.text("text")]
     files = (Fields(file, name).name("file_name") for name in ("attachments", "files") for file in message.items(name))
     texts += [f"[file: {name}]" for name in dict.fromkeys(files) if name]
-    return message.label("uuid") or number, role, "\n\n".join(filter(str.strip, texts)), message.time("created_at")
+    return message.foreign_id("uuid") or number, role, "\n\n".join(filter(str.strip, texts)), message.time("created_at")
 
 
 def conversation(
@@ -110,13 +110,13 @@ def conversation(
     kept = []
     for number, (fallback_id, message) in enumerate(messages, 1):
         try:
-            said = read(fallback_id, Fields(message))
+            parsed = read(fallback_id, Fields(message))
         except Invalid as problem:
             yield Damaged.of(f"{place}, message {number}", problem)
             continue
-        if said and said[2].strip():
-            own_id, role, text, at = *said[:3], said[3] or at
+        if parsed and parsed[2].strip():
+            own_id, role, text, at = *parsed[:3], parsed[3] or at
             parts = turns.messages(keys.session_key(own_id)[:190], role, text.strip(), "")
             kept += [read_message(part | {"at": at}, "message") for part in parts]
-    for start in range(0, len(kept), AT_ONCE):
-        yield Conversation(place, key, kept[start : start + AT_ONCE], "" if start else title)
+    for start in range(0, len(kept), MAX_BATCH_MESSAGES):
+        yield Conversation(place, key, kept[start : start + MAX_BATCH_MESSAGES], "" if start else title)

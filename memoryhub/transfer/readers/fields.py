@@ -11,7 +11,7 @@ from core.text.secrets import redact
 from sessions_app.shapes import read_time, require
 
 MAX_NUMBER = 2**30  # leaves room to count on within a 32-bit column
-LATEST = datetime(5000, 1, 1, tzinfo=UTC).timestamp()
+MAX_TIMESTAMP = datetime(5000, 1, 1, tzinfo=UTC).timestamp()
 
 
 class Fields:
@@ -32,12 +32,12 @@ class Fields:
         require(isinstance(value, list), "It is not a list.", name)
         return list(value)
 
-    def text(self, name: str, most: int | None = None) -> str:
-        return checked_text(self.get(name, ""), name, most)
+    def text(self, name: str, max_length: int | None = None) -> str:
+        return checked_text(self.get(name, ""), name, max_length)
 
-    def name(self, name: str, most: int = 200) -> str:
+    def name(self, name: str, max_length: int = 200) -> str:
         """A title or the like: without secrets, and cut rather than refused if it is long."""
-        return redact(self.text(name)[: 10 * most])[0][:most]
+        return redact(self.text(name)[: 10 * max_length])[0][:max_length]
 
     def names(self, name: str) -> list[str]:
         names = self.items(name)
@@ -49,12 +49,12 @@ class Fields:
         require(value in choices, f"It is not one of {', '.join(choices)}.", name)
         return value
 
-    def number(self, name: str, default: int = 0, most: int = MAX_NUMBER) -> int:
+    def number(self, name: str, default: int = 0, maximum: int = MAX_NUMBER) -> int:
         value = self.get(name, default)
-        require(type(value) is int and 0 <= value <= most, f"It is not a whole number from 0 to {most:,}.", name)
+        require(type(value) is int and 0 <= value <= maximum, f"It is not a whole number from 0 to {maximum:,}.", name)
         return int(value)
 
-    def label(self, name: str) -> str:
+    def foreign_id(self, name: str) -> str:
         """Another program's id, which may be a number."""
         value = self.get(name, "")
         return str(value) if type(value) is int else checked_text(value, name, None)
@@ -68,17 +68,17 @@ class Fields:
     def time(self, name: str) -> datetime | None:
         """ISO 8601, or seconds or milliseconds since 1970."""
         value = self.data.get(name) or None
-        if isinstance(value, int | float) and 0 < value < 1000 * LATEST:
-            return datetime.fromtimestamp(value if value < LATEST else value / 1000, UTC)
+        if isinstance(value, int | float) and 0 < value < 1000 * MAX_TIMESTAMP:
+            return datetime.fromtimestamp(value if value < MAX_TIMESTAMP else value / 1000, UTC)
         try:
             return read_time(value, name)
         except Invalid:
             raise Invalid("It is not an ISO 8601 time, such as 2026-03-09T14:00:00Z.", name) from None
 
 
-def checked_text(value: Any, name: str, most: int | None) -> str:
+def checked_text(value: Any, name: str, max_length: int | None) -> str:
     require(isinstance(value, str), "It is not a string.", name)
-    require(most is None or len(value) <= most, f"It is longer than {most or 0:,} characters.", name)
+    require(max_length is None or len(value) <= max_length, f"It is longer than {max_length or 0:,} characters.", name)
     return clean(value)
 
 

@@ -24,7 +24,7 @@ MAX_EXPANSION, HARMLESS_BYTES = 200, 32 * 1024**2
 MAX_ZIP_DIRECTORY_BYTES = 16 * 1024**2
 MEMORY_FILES = ("memory.md", "user.md")
 DATA_FILES = (".json", ".jsonl", ".jsonl.zst", ".ndjson", ".zip")
-PASSED_OVER = {".git", "node_modules", "subagents"}
+SKIPPED_FOLDERS = {".git", "node_modules", "subagents"}
 UNREADABLE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, zstandard.ZstdError)
 
 Opener = Callable[[], IO[bytes]]
@@ -54,16 +54,16 @@ class Metered(io.RawIOBase):
     """Notes the progress, and stops a file that turns out larger than it may be."""
 
     def __init__(self, file: File, stored: IO[bytes], plain: IO[bytes]) -> None:
-        self.file, self.stored, self.plain, self.given = file, stored, plain, 0
+        self.file, self.stored, self.plain, self.bytes_read = file, stored, plain, 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         data = self.plain.read(len(buffer))
-        self.given += len(data)
+        self.bytes_read += len(data)
         self.file.position = self.stored.tell()
-        check_expansion(self.file.position, self.given)
+        check_expansion(self.file.position, self.bytes_read)
         buffer[: len(data)] = data
         return len(data)
 
@@ -78,8 +78,8 @@ def check_expansion(packed: int, unpacked: int) -> None:
 def is_wanted(name: str) -> bool:
     """Of a folder or a zip, which also hold pictures, settings and other Markdown."""
     base = PurePath(name).name.lower()
-    aside = base.startswith("._") or not PASSED_OVER.isdisjoint(PurePath(name).parts)
-    return not aside and (base in MEMORY_FILES or base.endswith(DATA_FILES))
+    skipped = base.startswith("._") or not SKIPPED_FOLDERS.isdisjoint(PurePath(name).parts)
+    return not skipped and (base in MEMORY_FILES or base.endswith(DATA_FILES))
 
 
 def at_path(path: Path, stack: ExitStack) -> list[File]:
@@ -87,7 +87,7 @@ def at_path(path: Path, stack: ExitStack) -> list[File]:
         return unpacked(on_disk(path, path.name), stack)
     files = []
     for folder, folders, names in os.walk(path, onerror=cannot_list):
-        folders[:] = sorted(set(folders) - PASSED_OVER)
+        folders[:] = sorted(set(folders) - SKIPPED_FOLDERS)
         for found in (Path(folder, name) for name in sorted(names) if is_wanted(name)):
             if found.is_file():
                 files += unpacked_or_unfit(on_disk(found, str(found.relative_to(path))), stack)

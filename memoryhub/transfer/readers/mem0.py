@@ -48,7 +48,7 @@ def read(place: str, record: Fields, file_time: datetime, user: str, options: Op
         "valid_until": record.time("expiration_date"),
     }
     # Ids such as "1" recur from one store to the next, so the id alone would not do.
-    own_id = record.label("id") if created else ""
+    own_id = record.foreign_id("id") if created else ""
     yield ImportedMemory(
         place, content, f"mem0/{user}/{own_id}/{created}" if own_id else content, bool(own_id), details, created
     )

@@ -148,7 +148,7 @@ class Reader:
             "project": record.name("project", 500),
             "status": record.choice("status", sessions.Status.values, sessions.Status.FINISHED),
             "created_at": record.time("created_at") or self.file_time,
-            **{name: record.object("usage").number(name, most=2**60) for name in USAGE},
+            **{name: record.object("usage").number(name, maximum=2**60) for name in USAGE},
         }
         scratchpad = loads(json.dumps(clean_json(record.object("scratchpad").data, depth=0)))
         self.learnt_seq = {record.id("id"): record.number("learnt_seq")}
@@ -223,7 +223,7 @@ def check_version(header: Fields) -> None:
 
 
 def label(record: Fields) -> NamedLabel:
-    rank = record.number("rank", most=limits.RANK)
+    rank = record.number("rank", maximum=limits.RANK)
     return NamedLabel(record.names("circles"), rank, checked_classes(record.names("classes")))
 
 

@@ -56,8 +56,8 @@ class Window:
         self.at = to
 
     def extend(self) -> bool:
-        held = len(self.text) - self.at
-        more = self.source.read(max(PIECE, min(held, RECORD_BYTES - held)))
+        buffered = len(self.text) - self.at
+        more = self.source.read(max(PIECE, min(buffered, RECORD_BYTES - buffered)))
         if more:
             self.text, self.at = self.text[self.at :] + more, 0
         return bool(more)
@@ -84,15 +84,15 @@ class Window:
             try:
                 return DECODER.raw_decode(self.text, self.at)
             except json.JSONDecodeError as error:
-                held = len(self.text) - self.at
+                buffered = len(self.text) - self.at
                 if error.pos < len(self.text) - 16 and not error.msg.startswith("Unterminated"):
                     return Failure("It is not valid JSON.", error.pos - self.at)
             except (ValueError, RecursionError):
                 return Failure("It is nested too deep, or holds too long a number.", 0)
-            if held >= RECORD_BYTES:
-                return Failure(TOO_LONG, held)
+            if buffered >= RECORD_BYTES:
+                return Failure(TOO_LONG, buffered)
             if not self.extend():
-                return Failure("The file ends in the middle of it.", held)
+                return Failure("The file ends in the middle of it.", buffered)
 
 
 def objects(stream: IO[bytes], start: int, keys: Collection[str]) -> Iterator[tuple[str, Any] | Damaged]:
@@ -100,7 +100,7 @@ def objects(stream: IO[bytes], start: int, keys: Collection[str]) -> Iterator[tu
 
     A streaming parser stops for good at the first fault. This looks on for the next object with one of `keys`.
     """
-    window, number, wasted, harmed_until = Window(as_text(stream)), 0, 0, 0
+    window, number, wasted, damaged_until = Window(as_text(stream)), 0, 0, 0
     while len(window.text) < start and window.extend():
         pass
     window.move(start)
@@ -113,8 +113,8 @@ def objects(stream: IO[bytes], start: int, keys: Collection[str]) -> Iterator[tu
         decoded = window.decode()
         if isinstance(decoded, Failure):
             read = window.text[window.at : window.at + decoded.reach]
-            if in_step or (window.passed >= harmed_until and any(f'"{key}"' in read for key in keys)):
-                number, harmed_until = number + 1, window.passed + decoded.reach
+            if in_step or (window.passed >= damaged_until and any(f'"{key}"' in read for key in keys)):
+                number, damaged_until = number + 1, window.passed + decoded.reach
                 yield Damaged(place, decoded.reason)
             if (wasted := wasted + max(PIECE, len(window.text))) > MAX_WASTED:
                 yield Damaged(place, "The file is too damaged to read on from here.")
