@@ -17,6 +17,9 @@ def fetch(
     """`prepare` is for a statement whose text is always the same, and whose best plan is too."""
     connection = connections[using]
     with binary_cursor(connection) as cursor:
+        # Registering copies the driver's tables of adapters, so statements without a vector skip it.
+        if HalfVector in map(type, params.values() if isinstance(params, Mapping) else params):
+            cursor.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
         # Left on, the driver would keep the text of the ORM's last hundred statements, values and all.
         connection.connection.prepare_threshold = 0 if prepare else None
         try:
@@ -30,7 +33,8 @@ def binary_cursor(connection: BaseDatabaseWrapper) -> CursorWrapper:
     """Django's own cursor reads results as text, which doubles the size of packed bytes."""
     # These may replace the driver's connection, so they come before its factory is swapped.
     connection.close_if_health_check_failed()
-    connection.ensure_connection()
+    if connection.connection is None:
+        connection.ensure_connection()
     raw = connection.connection
     usual, raw.cursor_factory = raw.cursor_factory, psycopg.Cursor
     try:
@@ -38,5 +42,4 @@ def binary_cursor(connection: BaseDatabaseWrapper) -> CursorWrapper:
     finally:
         raw.cursor_factory = usual
     wrapper.cursor.format = psycopg.pq.Format.BINARY
-    wrapper.cursor.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
     return wrapper
