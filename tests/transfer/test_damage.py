@@ -23,10 +23,10 @@ HARMS = {
 }
 
 
-@pytest.mark.parametrize("piece", [7, streams.PIECE])
+@pytest.mark.parametrize("piece", [7, streams.CHUNK_LENGTH])
 @pytest.mark.parametrize("harm", HARMS)
 def test_a_damaged_conversation_is_reported_with_its_place_and_the_rest_goes_in(alice, monkeypatch, harm, piece):
-    monkeypatch.setattr(streams, "PIECE", piece)
+    monkeypatch.setattr(streams, "CHUNK_LENGTH", piece)
     first, last = (json.dumps(chatgpt(pk, text)).encode() for pk, text in [("a", "First."), ("c", "Last.")])
     report = take_in(alice, "c.json", b"[" + b",\n".join([first, HARMS[harm], last]) + b"]")
     assert said(alice) == ["First.", "Last."]
@@ -62,7 +62,7 @@ def test_a_damaged_message_memory_or_line_costs_only_itself(alice):
 
 def test_a_record_past_the_limit_is_passed_over(alice, monkeypatch):
     monkeypatch.setattr(streams, "RECORD_BYTES", 2000)
-    monkeypatch.setattr(streams, "PIECE", 100)
+    monkeypatch.setattr(streams, "CHUNK_LENGTH", 100)
     listed = take_in(alice, "c.json", [chatgpt("a", "x" * 9000), chatgpt("b", "One.")])
     lined = take_in(alice, "s.jsonl", lines(*claude_code("s", "x" * 9000, "Two.")))
     assert said(alice) == ["One.", "Two."]
@@ -70,7 +70,7 @@ def test_a_record_past_the_limit_is_passed_over(alice, monkeypatch):
 
 
 def test_the_report_stays_short_and_a_hopeless_file_is_given_up(alice, monkeypatch):
-    monkeypatch.setattr(streams, "MAX_WASTED", 200 * streams.PIECE)
+    monkeypatch.setattr(streams, "MAX_WASTED", 200 * streams.CHUNK_LENGTH)
     report = take_in(alice, "m.json", '[{"memory": "One."},' + '{"memory": ?},' * 100_000)
     assert live(alice) == ["One."] and len(report.problems) == 100 and 100 < report.damaged < 300
 

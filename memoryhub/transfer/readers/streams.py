@@ -14,7 +14,7 @@ TOO_LONG = f"It is past the limit of {RECORD_BYTES >> 20} MB for one record."
 NOT_UTF8 = "It is not UTF-8. Save the file as UTF-8."
 UNDECODED = re.compile("[\udc80-\udcff]")
 
-PIECE = 256 * 1024
+CHUNK_LENGTH = 256 * 1024
 # Each failed attempt costs time in proportion to the text in hand. This bounds their sum to a few seconds.
 MAX_WASTED = 4 * 10**9
 FILLER = re.compile(r"[\s,]*")
@@ -33,7 +33,7 @@ def lines(stream: IO[bytes]) -> Iterator[bytes | None]:
     while line := text.readline(RECORD_BYTES):
         whole = len(line) < RECORD_BYTES or line.endswith("\n")
         while not whole and line and not line.endswith("\n"):
-            line = text.readline(PIECE)
+            line = text.readline(CHUNK_LENGTH)
         yield line.encode(errors="surrogateescape") if whole else None
 
 
@@ -57,7 +57,7 @@ class Window:
 
     def extend(self) -> bool:
         buffered = len(self.text) - self.at
-        more = self.source.read(max(PIECE, min(buffered, RECORD_BYTES - buffered)))
+        more = self.source.read(max(CHUNK_LENGTH, min(buffered, RECORD_BYTES - buffered)))
         if more:
             self.text, self.at = self.text[self.at :] + more, 0
         return bool(more)
@@ -116,7 +116,7 @@ def objects(stream: IO[bytes], start: int, keys: Collection[str]) -> Iterator[tu
             if in_step or (window.passed >= damaged_until and any(f'"{key}"' in read for key in keys)):
                 number, damaged_until = number + 1, window.passed + decoded.reach
                 yield Damaged(place, decoded.reason)
-            if (wasted := wasted + max(PIECE, len(window.text))) > MAX_WASTED:
+            if (wasted := wasted + max(CHUNK_LENGTH, len(window.text))) > MAX_WASTED:
                 yield Damaged(place, "The file is too damaged to read on from here.")
                 return
             in_step = unclosed = False
