@@ -6,7 +6,7 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.db.models.functions import Upper
 from django.utils import timezone
 
@@ -224,7 +224,8 @@ class ForgettingQuerySet(models.QuerySet["Forgetting"]):
             return rows
         facts = Fact.objects.filter(forgetting=OuterRef("pk"))
         messages = Message.objects.filter(in_project(actor.project, "session__project"), forgettings=OuterRef("pk"))
-        return rows.filter(Exists(facts.for_project(actor.project)) | (~Exists(facts) & Exists(messages)))
+        newest = facts.exclude(superseded_by__forgetting=F("forgetting"))
+        return rows.filter(Exists(newest.for_project(actor.project)) | (~Exists(facts) & Exists(messages)))
 
 
 class Forgetting(models.Model):

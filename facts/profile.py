@@ -105,9 +105,9 @@ def refresh_for(fact: Fact) -> None:
 def condense(job: Job) -> bool:
     if not job.owner or not chat.configured():
         return False
-    actor, facts, room = Actor(job.owner), [], settings.LLM_INPUT_TOKENS
+    actor, facts, remaining = Actor(job.owner), [], settings.LLM_INPUT_TOKENS
     for fact in material(actor, 3 * LINES_PER_KIND):
-        if (room := room - min(estimate(fact.content), FACT_TOKENS)) > 0:
+        if (remaining := remaining - min(estimate(fact.content), FACT_TOKENS)) > 0:
             facts.append(fact)
     if not facts:
         Profile.objects.filter(person=job.owner).delete()

@@ -80,7 +80,7 @@ def store(actor: Actor, fact: Fact, supersedes: Collection[UUID]) -> tuple[Fact,
     if len(targets) < len(set(supersedes)):
         raise reading.no_fact("supersedes")
 
-    repeats = statements.exact_repeats(fact)
+    repeats = statements.exact_repeats(fact, targets)
     if actor.shared_label:
         # Reinforcing a fact from elsewhere would tell the group that the person had said this in private.
         repeats = repeats.filter(session=actor.session_id) | repeats.visible_to(actor)

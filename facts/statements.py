@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from core import limits
@@ -101,10 +101,13 @@ def digest(content: str) -> UUID:
     return UUID(bytes=hashlib.sha256(plain.encode()).digest()[:16])
 
 
-def exact_repeats(fact: Fact) -> FactQuerySet:
+def exact_repeats(fact: Fact, supersedes: Collection[Fact] = ()) -> FactQuerySet:
     """The owner's current facts that say exactly this, to the same audience."""
-    same = {"owner": fact.owner_id, "digest": fact.digest, "project": fact.project, "status": fact.status}
-    repeats = Fact.objects.current().filter(**same, subject=fact.subject, **fact.label.columns)
+    # A correction that is sent again may have lost its project the first time: see `superseding.supersede`.
+    successors = [old.superseded_by_id for old in supersedes if old.superseded_by_id]
+    same_project = Q(project=fact.project) | Q(project="", pk__in=successors)
+    same = {"owner": fact.owner_id, "digest": fact.digest, "status": fact.status}
+    repeats = Fact.objects.current().filter(same_project, **same, subject=fact.subject, **fact.label.columns)
     # The same thing happening on another day is another event.
     return repeats.filter(valid_from__date=timezone.localdate(fact.valid_from)) if fact.kind == Kind.EVENT else repeats
 

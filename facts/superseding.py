@@ -1,4 +1,7 @@
-"""When one fact may supersede another. It is the same whether an agent names the old fact or a chat model does."""
+"""When one fact may supersede another. It is the same whether an agent names the old fact or a chat model does.
+
+An edit needs no such judgement, since it is a new version of the very same fact. Nor does an import of versions.
+"""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -39,11 +42,12 @@ def refusal(actor: Actor, new: Fact, old: Fact) -> str:
         return "A draft supersedes nothing."
     if old.kind in PERSONAL_KINDS and old.owner_id != new.owner_id and about(old) != about(new):
         return "The old fact is about another person."
-    if new.kind == Kind.TEMPORARY and not old.valid_until and old.kind != Kind.EVENT:
-        return "The new fact is temporary, and the old one will hold again. If it will not, use a lasting kind."
+    # Agents often leave the kind out, which makes it FACT. So a FACT with an end is temporary too.
+    if new.valid_until and new.kind in (Kind.TEMPORARY, Kind.FACT) and not old.valid_until and old.kind != Kind.EVENT:
+        return "The new fact is temporary, so the old one will hold again. Only a fact with no end can supersede it."
     if new.project and old.project and new.project != old.project:
         return "The old fact belongs to another project. Supersede it from there."
-    if new.project and not old.project and new.kind in WORK_KINDS:
+    if new.project and not old.project and (new.kind in WORK_KINDS or old.kind in WORK_KINDS):
         return "The old fact holds in other projects too. To change it everywhere, supersede it outside any project."
     return ""
 

@@ -25,7 +25,7 @@ class TextStore:
     model: type[Model]
     # A fact or a message was forgotten or erased: remove what this model has of it.
     remove_copies: Callable[[Removed], object] | None = None
-    # A person erases their part of sessions that others still use.
+    # A person erases their part of sessions that others still use. The model has an `owner` and a `session`.
     withdraw: Callable[[int, Collection[UUID]], object] | None = None
     # A person is erased. A model has either this, or a parent whose deletion cascades to it.
     erase_owned: Callable[[int], object] | None = None
@@ -56,19 +56,26 @@ def clear_titles(person_id: int, session_ids: Collection[UUID]) -> None:
     Session.objects.filter(pk__in=session_ids, owner=person_id).update(title="")
 
 
+def withdraw_everywhere(person_id: int) -> None:
+    inside = [store.model for store in TEXT_STORES if store.withdraw and store.model is not Session]
+    joined = [model._default_manager.filter(owner=person_id).values("session") for model in inside]
+    opened = Session.objects.filter(owner=person_id).values("pk")
+    lifecycle.withdraw(Session.objects.filter(pk__in=opened.union(*joined)), person_id)
+
+
 def delete_jobs(person_id: int) -> None:
     """An import's result names its file. Other unfinished jobs stay: they may serve a shared session."""
     Job.objects.filter(~Q(state__in=UNFINISHED) | Q(kind__in=[uploads.KIND, "learn"]), owner=person_id).delete()
 
 
 # Cleaned in this order. Jobs come last, as in the order of locks.
-TEXT_STORES = [
+TEXT_STORES: list[TextStore] = [
     TextStore(Passage, remove_copies=delete_passages, parent=Message),
     TextStore(Message, remove_copies=tool_copies.scrub, withdraw=erase_messages, parent=Session),
     TextStore(Note, remove_copies=scratchpad.scrub, withdraw=delete_notes, parent=Session),
     # Those that cover a message also go whenever its text changes: see `budget.text_changed`.
     TextStore(Summary, remove_copies=budget.drop_quoting_summaries, parent=Session),
-    TextStore(Session, withdraw=clear_titles, erase_owned=lifecycle.withdraw_everywhere),
+    TextStore(Session, withdraw=clear_titles, erase_owned=withdraw_everywhere),
     TextStore(Fact, erase_owned=erase.delete_facts),
     TextStore(Forgetting, erase_owned=delete_owned(Forgetting, "owner")),
     TextStore(Profile, remove_copies=delete_derived(Profile), erase_owned=delete_owned(Profile, "person")),

@@ -16,7 +16,7 @@ from core.locks import lock_person
 from sessions_app import access, budget, extraction, signals
 from sessions_app.copies import remove_copies
 from sessions_app.events import SessionErased
-from sessions_app.models import Message, Note, Session, Status
+from sessions_app.models import Message, Session, Status
 
 
 @transaction.atomic
@@ -64,10 +64,3 @@ def delete(session_ids: Collection[UUID], owner_id: int) -> None:
     messages.only("pk").delete()
     Session.objects.filter(pk__in=session_ids).delete()
     remove_copies(owner_id, ids)
-
-
-def withdraw_everywhere(person_id: int) -> None:
-    spoke_in = Message.objects.filter(owner=person_id).values("session")
-    noted_in = Note.objects.filter(owner=person_id).values("session")
-    opened = Session.objects.filter(owner=person_id).values("pk")
-    withdraw(Session.objects.filter(pk__in=opened.union(spoke_in, noted_in)), person_id)

@@ -48,9 +48,7 @@ class Session(Labelled):
     context_tokens = models.BigIntegerField(default=0)  # what the summary and the messages after it take
     epoch = models.IntegerField(default=0)
     compact_through = models.IntegerField(default=0)  # a summary is wanted up to here, whatever the budget
-    revision = models.IntegerField(
-        default=0
-    )  # counts changes to its messages' text, so that work on the old text is thrown away
+    revision = models.IntegerField(default=0)  # counts changes of text, so that work on the old text is dropped
 
     model_calls = models.BigIntegerField(default=0)
     input_tokens = models.BigIntegerField(default=0)  # cached ones included

@@ -53,3 +53,8 @@ def test_erasing_a_person_reaches_each_model_on_the_list(store):
         if field.many_to_one and field.remote_field.on_delete is models.CASCADE and not field.null
     ]
     assert store.erase_owned or (store.parent in parents and store.parent in [one.model for one in TEXT_STORES])
+
+
+def test_a_model_that_does_not_look_for_copies_is_known_to_hold_none():
+    without = {store.model.__name__ for store in TEXT_STORES if not store.remove_copies}
+    assert without == {"Session", "Fact", "Forgetting", "Receipt", "Upload", "Chunk", "Job"}

@@ -1,4 +1,4 @@
-"""The activity log: a row for each Activity event. It is a record of the past, and holds no state."""
+"""The activity log: a row for each Activity event. Only a restore acts on it, to learn what was changed since."""
 
 import json
 from dataclasses import fields

@@ -120,7 +120,7 @@ def absolute(link: str, server_url: str) -> str:
 
 def signed(page: str, value: Any) -> str:
     # A terminal or a chat leaves a final "-" or "_" out of a link, so the code is not the last part of the path.
-    return settings.PUBLIC_URL + reverse(page, args=[signing.dumps(value, salt=page)])
+    return settings.PUBLIC_URL + reverse(settings.LINK_URLS[page], args=[signing.dumps(value, salt=page)])
 
 
 def unsigned(page: str, code: str) -> Any:

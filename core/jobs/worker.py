@@ -44,21 +44,21 @@ def run_next() -> bool:
     if job := claim(slow=False):
         run(job)
         return True
-    with slow_slot() as seated:
-        if seated and (job := claim(slow=True)):
+    with slow_slot() as has_slot:
+        if has_slot and (job := claim(slow=True)):
             run(job)
     return job is not None
 
 
 @contextmanager
 def slow_slot() -> Iterator[bool]:
-    """A cluster has one seat fewer than it has workers. PostgreSQL frees the seat of a worker that dies."""
-    for seat in range(int(str(settings.Q_CLUSTER["workers"])) - 1):
-        if advisory("pg_try_advisory_lock", seat):
+    """A cluster has one slot fewer than it has workers. PostgreSQL frees the slot of a worker that dies."""
+    for slot in range(int(str(settings.Q_CLUSTER["workers"])) - 1):
+        if advisory("pg_try_advisory_lock", slot):
             try:
                 yield True
             finally:
-                advisory("pg_advisory_unlock", seat)
+                advisory("pg_advisory_unlock", slot)
             return
     yield False
 
@@ -67,9 +67,9 @@ def cluster_name() -> str:
     return f"{socket.gethostname()}:{os.getppid()}"
 
 
-def advisory(function: str, seat: int) -> bool:
+def advisory(function: str, slot: int) -> bool:
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(hashtext(%s), %s::int)", [cluster_name(), seat])
+        cursor.execute(f"SELECT {function}(hashtext(%s), %s::int)", [cluster_name(), slot])
         return bool(cursor.fetchone()[0])
 
 

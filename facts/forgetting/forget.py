@@ -38,8 +38,9 @@ def reach_of(fact: Fact) -> Reach:
 
 
 def other_mentions(actor: Actor, fact: Fact) -> list[Message]:
-    """The actor's own messages that say it too but would stay, such as the assistant's echo."""
-    passages = Passage.objects.visible_to(actor).filter(owner=actor.person).exclude(message__in=reach_of(fact).messages)
+    """The actor's own messages that say it too but would stay, such as the assistant's echo, in any project."""
+    owned = Passage.objects.visible_to(actor.across_projects()).filter(owner=actor.person)
+    passages = owned.exclude(message__in=reach_of(fact).messages)
     hits = engine.search(passages, fact.content, limit=MAX_MENTIONS, lanes=["keyword"]).hits
     ids = [hit.row.message_id for hit in hits if citations.says(hit.row.content, fact.content, [actor.person.name])]
     return list(Message.objects.filter(pk__in=ids).select_related("session").order_by("at", "seq"))
@@ -93,7 +94,8 @@ def set_aside(reach: Reach, forgetting: Forgetting) -> None:
 
 @transaction.atomic
 def forget_message(actor: Actor, handle: str, seq: int) -> Forgetting:
-    """Facts that were drawn from the message stay."""
+    """Facts that were drawn from the message stay. It may be in any project, as those of `other_mentions` are."""
+    actor = actor.across_projects()
     lock_person(actor.person.pk)
     message = Message.objects.visible_to(actor).filter(session=access.find_spoken_in(actor, handle), seq=seq).first()
     if not message:

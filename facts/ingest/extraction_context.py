@@ -32,13 +32,13 @@ class ChunkMessage:
 
 
 @dataclass
-class Chunk:
+class EpisodeChunk:
     messages: list[ChunkMessage]
     read_seq: int  # where the episode stands once this is read
     read_characters: int
 
 
-def next_chunk(episode: Episode) -> Chunk:
+def next_chunk(episode: Episode) -> EpisodeChunk:
     """As much as one call takes. Tool output and system prompts are never part of it."""
     messages = Message.objects.filter(session=episode.session_id, seq__gt=episode.read_seq, seq__lte=episode.last_seq)
     messages = messages.spoken().unforgotten().select_related("owner").order_by("seq")
@@ -51,11 +51,11 @@ def next_chunk(episode: Episode) -> Chunk:
             said.append(ChunkMessage(message, text))
             remaining -= estimate(text) + LINE_TOKENS
         elif said:
-            return Chunk(said, message.seq - 1, 0)
+            return EpisodeChunk(said, message.seq - 1, 0)
         else:
             part = whole_sentences(clip(text, remaining))
-            return Chunk([ChunkMessage(message, part)], message.seq - 1, start + len(part))
-    return Chunk(said, episode.last_seq, 0)
+            return EpisodeChunk([ChunkMessage(message, part)], message.seq - 1, start + len(part))
+    return EpisodeChunk(said, episode.last_seq, 0)
 
 
 def whole_sentences(text: str) -> str:

@@ -42,9 +42,9 @@ def ingest(job: Job) -> bool:
 
 def ask(job: Job, prompt: str, shown: str, schema: dict[str, Any]) -> list[Any]:
     reply, _ = chat.ask_json(prompt, shown, schema, spend=job.spend)
-    listed, most = reply.get("facts"), settings.LLM_INPUT_TOKENS // MIN_ITEM_TOKENS
-    if not isinstance(listed, list) or len(listed) > most:
-        raise ProviderError(f"The model's reply is not a list of up to {most} `facts`. Try a more capable model.")
+    listed, max_items = reply.get("facts"), settings.LLM_INPUT_TOKENS // MIN_ITEM_TOKENS
+    if not isinstance(listed, list) or len(listed) > max_items:
+        raise ProviderError(f"The model's reply is not a list of up to {max_items} `facts`. Try a more capable model.")
     if listed and not any(isinstance(item, dict) for item in listed):
         raise ProviderError("The model's reply does not follow the schema. Try a more capable model.")
     return listed

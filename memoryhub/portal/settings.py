@@ -9,6 +9,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "profile"
+LINK_URLS = {"join": "join", "first-run": "first-run"}  # for each kind of one-time link, the name of its page
 
 # Cookies ignore the port, so Django's usual names would clash with any other project on localhost.
 SESSION_COOKIE_NAME = "memoryhub_login"

@@ -73,10 +73,10 @@ def fact_items(actor: Actor, query: str, limit: int, known: Known) -> tuple[list
             message__session=actor.session_id, message__seq__gte=known.from_seq
         )
         facts = facts.exclude(pk__in=in_view.values("fact"))
-    most = CANDIDATES * limit + known.snapshot.text.count("\n- ")
-    results = engine.search(facts, query, limit=most, zone=actor.person.zone)
+    max_hits = CANDIDATES * limit + known.snapshot.text.count("\n- ")
+    results = engine.search(facts, query, limit=max_hits, zone=actor.person.zone)
     hits = [hit for hit in results.hits if hit.relevant]
-    if len(hits) == most:  # other kinds may have crowded every experience out
+    if len(hits) == max_hits:  # other kinds may have crowded every experience out
         lessons = engine.search(facts.filter(kind=Kind.EXPERIENCE), query, limit=limit).hits
         found = {hit.row.pk for hit in hits}
         hits += [hit for hit in lessons if hit.relevant and hit.row.pk not in found]

@@ -71,7 +71,6 @@ def test_what_another_project_forgot_is_not_listed_or_restored(alice, shop, thei
 def test_another_projects_session_is_not_read(alice, shop, blog_chat):
     for path in ("", "/messages", "/summaries", "/scratchpad"):
         shop.get(f"sessions/chat{path}", expect=404)
-    shop.delete("sessions/chat/messages/1", expect=404)
     shop.delete("sessions/chat", expect=404)
     shop.tool("session_search", session="chat", expect=404)
     assert shop.discover("blog") == shop.get("sessions")["results"] == shop.tool("session_search")["sessions"] == []
@@ -101,3 +100,18 @@ def test_a_sessions_own_project_is_only_a_default(alice, theirs):
 def test_an_export_is_whole_whatever_the_project(shop, theirs, blog_chat):
     exported = shop.raw("GET", "export").getvalue().decode()
     assert THEIRS in exported and "short answers" in exported
+
+
+def test_forgetting_still_points_to_mentions_in_other_projects(alice, shop, blog_chat):
+    fact = shop.remember("I prefer short answers about the blog.", kind="preference")
+    [mention] = shop.delete(f"facts/{fact}")["also_mentioned_in"]
+    shop.delete(f"sessions/{mention['session']}/messages/{mention['seq']}")
+    assert alice.discover("short answers") == []
+
+
+def test_a_forgotten_fact_is_in_the_project_of_its_newest_version(alice, shop):
+    moved = alice.patch(f"facts/{alice.remember(OURS, project='shop')}", content=THEIRS, project="blog")["id"]
+    alice.delete(f"facts/{moved}")
+    shop.post(f"facts/{moved}/restore", expect=404)
+    shop.delete(f"facts/{moved}?erase=true", expect=404)
+    alice.with_headers(**{"Memoryhub-Project": "blog"}).post(f"facts/{moved}/restore", expect=200)

@@ -23,9 +23,11 @@ def soon():
     return (timezone.now() + timedelta(days=7)).isoformat()
 
 
-@pytest.mark.parametrize("kind", ["convention", "environment", "experience"])
-def test_a_projects_way_of_working_leaves_the_global_one_for_other_projects(alice, kind):
-    old = alice.remember(NPM, kind=kind)
+@pytest.mark.parametrize(
+    ("old_kind", "kind"), [("convention", "convention"), ("environment", None), ("fact", "experience")]
+)
+def test_a_projects_way_of_working_leaves_the_global_one_for_other_projects(alice, old_kind, kind):
+    old = alice.remember(NPM, kind=old_kind)
     assert "other projects" in refused(in_project(alice, "a"), PNPM, old, kind=kind)
     assert (alice.facts("project=a"), alice.facts("project=b")) == ([PNPM, NPM], [NPM])
 
@@ -37,6 +39,8 @@ def test_any_other_kind_that_supersedes_a_global_fact_becomes_global(alice, stor
         alice.remember("My desk is on floor 5.", project="a")
     reply = alice.tool("memory_remember", content="My desk is on floor 5.", project="a", supersedes=[old])
     assert reply["superseded"] == [old]
+    again = alice.tool("memory_remember", content="My desk is on floor 5.", project="a", supersedes=[old])
+    assert again["created"] == []
     assert alice.facts("project=b") == alice.facts() == ["My desk is on floor 5."]
 
 
@@ -53,10 +57,11 @@ def test_a_projects_fact_is_superseded_from_there_or_for_all(alice, project):
     assert alice.facts("project=a") == [PNPM]
 
 
-def test_a_temporary_fact_leaves_a_lasting_one_to_hold_again(alice):
+@pytest.mark.parametrize("kind", ["temporary", None])
+def test_a_temporary_fact_leaves_a_lasting_one_to_hold_again(alice, kind):
     old = alice.remember("I live in Porto.", kind="identity")
-    assert "temporary" in refused(alice, "I am staying in Rome.", old, kind="temporary", valid_until=soon())
-    assert "temporary" in refused(alice, "I am staying in Rome.", old), "sent again without its kind"
+    assert "temporary" in refused(alice, "I am staying in Rome.", old, kind=kind, valid_until=soon())
+    assert "temporary" in refused(alice, "I am staying in Rome.", old), "sent again without its end"
     assert alice.facts() == ["I am staying in Rome.", "I live in Porto."]
 
 
