@@ -23,11 +23,11 @@ Job.objects.filter(subject="held").update(due_at="2000-01-01T00:00Z")
 FAIL_A_JOB = """
 from core.accounts import people
 from core.jobs.models import Job
-from memoryhub.live import events
+from memoryhub.portal.live import notices
 from tests.portal.world import MARKUP
 ada = people.named("ada")
 Job.objects.create(kind="index", subject="bad", owner=ada, slow=False, state="failed", error=MARKUP)
-events.announce(events.JOBS, ada.pk)
+notices.announce(notices.JOBS, ada.pk)
 """
 FILL = """
 import json
