@@ -80,7 +80,7 @@ from facts.models import Fact
 from memoryhub.ops import doctor
 from django.core.management import call_command
 print(Fact.objects.get().content)
-doctor.WORKER_PATIENCE = 0.2
+doctor.WORKER_TIMEOUT = 0.2
 call_command("doctor")
 """
     result = plain.attempt("shell", "--no-imports", "-c", program)
@@ -88,7 +88,7 @@ call_command("doctor")
     for line in [
         "I keep bees",
         "warning extensions  Search uses keywords only. Install pgvector",
-        "FAILED  workers     None took a job",
+        "FAILED  workers     None took a job in 0.2 s",
         "FAILED  embedder    The embedding model's folder",
         "FAILED  chat model  The provider answered 401. Check the API key.",
     ]:
