@@ -1,6 +1,7 @@
 """Runs a Django command with as much of a database as it needs: none, a running one, or a migrated one."""
 
 import argparse
+import gc
 import multiprocessing
 import os
 import signal
@@ -23,7 +24,7 @@ LEAVE_UNMIGRATED = {"backup", "check", "dbshell", "inspectdb", "migrate", "resto
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["web"]:
         _pass_host_to_settings(arguments)
-    django.setup()
+    _set_up_django()
     if not _needs_database(arguments):
         # makemigrations looks at the database if there is one, and does just as well without.
         warnings.filterwarnings("ignore", "Got an error checking a consistent migration history")
@@ -39,6 +40,14 @@ def main(arguments: list[str]) -> None:
         execute_from_command_line(["memoryhub", *arguments])
         for process in multiprocessing.active_children():  # qcluster returns as soon as it has forked.
             process.join()
+
+
+def _set_up_django() -> None:
+    """What is imported lives as long as the process, so the collector need not walk it, now or at the exit."""
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
 
 
 def _pass_host_to_settings(arguments: list[str]) -> None:
