@@ -21,7 +21,7 @@ PASSWORD = "correct horse battery"
 PATIENCE = 30_000  # milliseconds
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 
-# Runs in the server's installation, in one process, since each command takes seconds to start.
+# Runs in the server's installation, in one process, since each command takes a second to start.
 ADD_PERSON = """
 from core.accounts import circles, people, tokens
 from core.accounts.actor import Operator
@@ -43,10 +43,6 @@ class Account:
 
 
 class Site(Server):
-    def python(self, code):
-        """Run code in this installation, and return what it printed."""
-        return self.run("shell", "--no-imports", "-c", code)
-
     def person(self, name, *joins, admin=False):
         token = self.python(ADD_PERSON.format(name=name, admin=admin, password=PASSWORD, joins=joins))
         return Account(name, token=token, api=self.client(token))
@@ -89,8 +85,8 @@ def chromium():
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("site")) as server:
+def site(migrated_home):
+    with Site(migrated_home()) as server:
         yield server
 
 

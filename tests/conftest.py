@@ -1,1 +1,1 @@
-pytest_plugins = ["tests.database", "tests.scripted", "tests.cast", "tests.browser"]
+pytest_plugins = ["tests.database", "tests.scripted", "tests.cast", "tests.browser", "tests.client.site"]

@@ -18,6 +18,13 @@ import psutil
 
 TIMEOUT = 300  # Seconds. A first start downloads PostgreSQL and the model.
 
+ADD_PERSON = """
+from core.accounts import people, tokens
+from core.accounts.actor import Operator
+from core.accounts.models import Scope
+print(tokens.issue(Operator(), people.add(Operator(), {name!r}, admin={admin!r}), scopes=Scope.values))
+"""
+
 
 def wait_for(condition, seconds=60):
     """Poll until the condition gives something true, and return that."""
@@ -63,6 +70,14 @@ class Server:
         result = self.attempt(*arguments)
         assert result.returncode == 0, result.stderr
         return result.stdout.strip()
+
+    def python(self, code):
+        """Run code in this installation, and return what it printed."""
+        return self.run("shell", "--no-imports", "-c", code)
+
+    def add_person(self, name, admin=False):
+        """Returns a token with every scope. It takes one process, where the commands take two."""
+        return self.python(ADD_PERSON.format(name=name, admin=admin))
 
     def start(self, *arguments):
         with self.log.open("w") as log:

@@ -1,8 +1,7 @@
-"""One real installation for the client's and the MCP tests, with a new person for each test."""
+"""A pytest plugin: one real installation that tests share, with a new person for each of them."""
 
 import signal
 import socket
-import subprocess
 from contextlib import suppress
 
 import httpx2
@@ -12,19 +11,28 @@ from memoryhub.client import MemoryHub
 from tests.server import Server, wait_for
 
 ADD_PEOPLE = """
+from uuid import uuid4
 from core.accounts import people, tokens
 from core.accounts.actor import Operator
-for number in range(60):
-    person = people.add(Operator(), f"person{number}")
+for _ in range(60):
+    person = people.add(Operator(), uuid4().hex)
     kinds = [{}, {"scopes": ["read"]}, {"scopes": ["read", "erase"]}, {"service": True}]
-    print(*(tokens.issue(Operator(), person, **kind) for kind in kinds))
+    print(person.username, *(tokens.issue(Operator(), person, **kind) for kind in kinds))
 """
 
 
+class SharedServer(Server):
+    unused = ()
+
+    def new_account(self):
+        self.unused = self.unused or self.python(ADD_PEOPLE).splitlines()
+        return Account(self.url, *self.unused.pop().split())
+
+
 class Account:
-    def __init__(self, url, tokens):
-        self.url = url
-        self.token, self.read_token, self.erase_token, self.service_token = tokens.split()
+    def __init__(self, url, name, *tokens):
+        self.url, self.name = url, name
+        self.token, self.read_token, self.erase_token, self.service_token = tokens
         self.hub = MemoryHub(url, self.token, timeout=60)
 
     def messages(self, session):
@@ -69,30 +77,31 @@ class Node:
         self.process = None
 
 
-@pytest.fixture(scope="package")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("hub"), MEMORYHUB_METRICS_TOKEN="scraper") as server:
-        with server.spawn("shell", "--no-imports", "-c", ADD_PEOPLE, stdout=subprocess.PIPE) as shell:
-            server.unused = shell.communicate()[0].splitlines()
+@pytest.fixture(scope="session")
+def server(migrated_home):
+    """A test that stops the server, or changes more than its own people's data, needs one of its own instead."""
+    with SharedServer(migrated_home(), MEMORYHUB_METRICS_TOKEN="scraper") as server:
         yield server
 
 
 @pytest.fixture
 def account(server):
-    account = Account(server.url, server.unused.pop())
-    yield account
-    account.hub.close()
+    account = server.new_account()
+    with account.hub:
+        yield account
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture
 def node(server):
-    node = Node(server).start()
+    """It is stopped until the test starts it."""
+    node = Node(server)
     yield node
     node.stop()
 
 
 @pytest.fixture
-def away(node):
-    """The address of a web process that has been stopped."""
-    node.stop()
-    return node.url
+def away():
+    """An address that refuses connections. Its port is held, so that no other test's server can be given it."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{holder.getsockname()[1]}"

@@ -5,7 +5,6 @@ import tomllib
 import pytest
 
 from tests.client.agents import MEMORYHUB, ClaudeCode, environment
-from tests.client.site import Account
 
 THEIR_HOOK = {"matcher": "", "hooks": [{"type": "command", "command": "notify-send memoryhub hook"}]}
 SETTINGS = json.dumps({"model": "é", "hooks": {"Stop": [THEIR_HOOK], "PreCompact": []}}, indent=4)
@@ -155,7 +154,7 @@ def test_waiting_turns_follow_a_renewed_token_but_not_another_persons(server, ac
     agent.prompt("The launch is codenamed heron")
     if undone:
         assert "never sent" in connect("codex", "--undo")
-    other = Account(server.url, server.unused.pop())
+    other = server.new_account()
     with other.hub:
         connect("codex", MEMORYHUB_TOKEN=other.token)
         ClaudeCode(environment(tmp_path, account.url), tmp_path).start()

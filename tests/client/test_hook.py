@@ -9,9 +9,9 @@ import time
 import pytest
 
 from memoryhub.client import capture, wire
-from tests.benchmarks.driver import Driver
 from tests.client.agents import MEMORYHUB, ClaudeCode, Codex, environment, injected, repository
-from tests.server import Server, wait_for
+from tests.nodes import Node
+from tests.server import wait_for
 
 
 @pytest.fixture
@@ -57,12 +57,11 @@ def test_what_is_said_in_one_project_stays_there(account, agent, env, tmp_path):
     assert "zeppelin" in Codex(env, clone).prompt("Which pipeline do deploys go through?")
 
 
-def test_the_rescue_learns_from_the_turns_before_compaction(provider, tmp_path):
+def test_the_rescue_learns_from_the_turns_before_compaction(transactional_db, alice, provider, tmp_path):
     provider.default = {"facts": []}
-    with Server(tmp_path / "hub", MEMORYHUB_LLM_BASE_URL=provider.url, MEMORYHUB_LLM_MODEL="scripted") as server:
-        driver = Driver(server)
-        driver.add_people(["ada"])
-        agent = Codex(environment(tmp_path / "home", server.url, driver.tokens["ada"]), tmp_path)
+    model = {"MEMORYHUB_LLM_BASE_URL": provider.url, "MEMORYHUB_LLM_MODEL": "scripted"}
+    with Node(tmp_path / "web", **model).web() as web, Node(tmp_path / "worker", **model).worker():
+        agent = Codex(environment(tmp_path / "home", web.url, alice.token), tmp_path)
         agent.said("user", "Deploys go through the zeppelin pipeline")
         agent.hook("Stop")
         assert not provider.requests
@@ -117,7 +116,7 @@ def test_waiting_turns_are_private_and_go_with_any_hook_of_the_same_token(accoun
 def test_waiting_turns_never_reach_another_person(server, account, env, away, tmp_path):
     first = Codex(env | {"MEMORYHUB_URL": away}, tmp_path)
     first.prompt("The launch is codenamed heron")
-    token = server.unused.pop().split()[0]
+    token = server.new_account().token
     other = Codex(env | {"MEMORYHUB_TOKEN": token}, tmp_path)
     other.start()
     with server.client(token) as client:
@@ -160,6 +159,7 @@ def test_a_long_history_and_a_huge_prompt_arrive_whole(account, agent):
     agent.prompt("word " * 250_000 + "end")
     agent.hook("Stop")
     stored = [text for _, text in account.conversation(agent.session)]
+    account.erase(f"sessions/{agent.session}")  # or the shared server's workers would embed it during later tests
     assert [*stored[:230], "".join(stored[230:])] == [text for _, text in agent.conversation]
 
 

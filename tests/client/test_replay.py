@@ -88,5 +88,5 @@ def test_the_command_imports_what_the_hooks_stored_as_nothing_new(server, accoun
         agent.prompt("Run the tests")
         agent.reply("They pass.")
     agent.said("user", "No hook saw this")
-    server.run("import", agent.transcript, "--person", f"person{len(server.unused)}")
+    server.run("import", agent.transcript, "--person", account.name)
     assert account.conversation(agent.session) == agent.conversation

@@ -48,8 +48,8 @@ def test_it_joins_the_session_of_its_agents_hooks_so_that_forgetting_reaches_the
     assert "bees" not in str(account.messages(agent.session))
 
 
-def test_an_agent_that_starts_before_the_server_still_gets_its_tools(account, node, away, tmp_path):
-    env = environment(tmp_path, away, account.token)
+def test_an_agent_that_starts_before_the_server_still_gets_its_tools(account, node, tmp_path):
+    env = environment(tmp_path, node.url, account.token)
 
     async def use():
         async with started(env, tmp_path) as client:

@@ -18,13 +18,12 @@ SABOTAGE = """
 """
 
 
-def test_logs_hold_no_memory_text_and_no_tokens(tmp_path, provider):
+def test_logs_hold_no_memory_text_and_no_tokens(migrated_home, provider):
     provider.default = Status(400)
     model = {"MEMORYHUB_LLM_BASE_URL": provider.url, "MEMORYHUB_LLM_MODEL": "scripted", "MEMORYHUB_LLM_API_KEY": KEY}
     message = {"messages": [{"role": "user", "content": f"I keep a {WORD}"}]}
-    with Server(tmp_path, **model) as server:
-        server.run("person", "add", "ada")
-        token, link = server.run("token", "add", "ada"), server.run("link", "ada").split("/link/")[1]
+    with Server(migrated_home(), MEMORYHUB_WEB_PROCESSES="1", **model) as server:
+        token, link = server.add_person("ada"), server.run("link", "ada").split("/link/")[1]
         with server.client(token) as api, server.client(token + "x") as stranger:
             api.post("/api/v1/sessions/chat/messages", json=message).raise_for_status()
             api.post("/api/v1/sessions/chat/finish").raise_for_status()

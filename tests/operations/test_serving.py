@@ -17,10 +17,9 @@ QUESTIONS = [
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("serving"), MEMORYHUB_METRICS_TOKEN=METRICS) as server:
-        server.run("person", "add", "ada")
-        server.token = server.run("token", "add", "ada", *(f"--scope={name}" for name in ("read", "write", "erase")))
+def server(migrated_home):
+    with Server(migrated_home(), MEMORYHUB_METRICS_TOKEN=METRICS) as server:
+        server.token = server.add_person("ada")
         yield server
 
 

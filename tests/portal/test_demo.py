@@ -11,7 +11,8 @@ from tests.server import Server
 
 
 def test_serve_loads_the_demo_into_a_folder_of_its_own_and_every_page_has_rows(tmp_path):
-    server = Server(tmp_path, MEMORYHUB_HOME="", XDG_DATA_HOME=str(tmp_path)).start("--demo")
+    server = Server(tmp_path, MEMORYHUB_HOME="", XDG_DATA_HOME=str(tmp_path), MEMORYHUB_WEB_PROCESSES="1")
+    server.start("--demo")
     try:
         printed, client = server.log.read_text(), server.client()
         name, password = re.search(r"Log in as (\S+) with the password (\S+)", printed).groups()

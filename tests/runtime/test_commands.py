@@ -9,7 +9,7 @@ import pytest
 
 from core.errors import StartError
 from memoryhub.ops import schema
-from tests.server import Server, wait_for
+from tests.server import TIMEOUT, Server, wait_for
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_overlapping_first_commands_share_a_database_and_then_stop_it(tmp_path):
 def test_a_terminated_command_stops_the_database(tmp_path):
     server = Server(tmp_path)
     with server.spawn("shell", "-c", "input()", stdin=subprocess.PIPE) as command:
-        wait_for(server.postmaster)
+        wait_for(server.postmaster, TIMEOUT)
         command.terminate()
         command.wait()
     assert server.postmaster() is None
@@ -77,8 +77,8 @@ def test_no_network_for_postgresql(tmp_path, closed_port):
     assert "check the network" in refusal(server, "serve", "--port=0")
 
 
-def test_no_network_for_the_model(tmp_path):
-    server = Server(tmp_path, HF_HUB_CACHE=str(tmp_path / "models"), HF_HUB_OFFLINE="1")
+def test_no_network_for_the_model(migrated_home, tmp_path):
+    server = Server(migrated_home(), HF_HUB_CACHE=str(tmp_path / "models"), HF_HUB_OFFLINE="1")
     assert "model" in refusal(server, "serve", "--port=0")
     assert server.postmaster() is None
 

@@ -23,8 +23,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def token(server):
-    server.run("person", "add", "ada")
-    return server.run("token", "add", "ada")
+    return server.add_person("ada")
 
 
 def remember(client, content):
@@ -42,7 +41,7 @@ from core.jobs.queue import enqueue
 assert Fact.objects.update(vector_model=0)
 enqueue("index", "all", Fact.objects.first().owner_id)
 """
-    server.run("shell", "--no-imports", "-c", program)
+    server.python(program)
     wait_for(lambda: client.get("/api/v1/status").json()["pending_jobs"] == 0)
     assert client.get("/api/v1/status").json()["failed_jobs"] == 0
 
@@ -145,11 +144,10 @@ def test_ctrl_c_stops_everything(server):
 def test_an_external_database_without_pgvector_serves_and_says_that_search_is_degraded(
     tmp_path, database_url_without_pgvector
 ):
-    with Server(tmp_path, MEMORYHUB_DATABASE_URL=database_url_without_pgvector) as server:
-        server.run("person", "add", "ada")
-        with server.client(server.run("token", "add", "ada")) as client:
-            created = remember(client, "Ada adopted a beagle puppy")
-            reply = search(client, "beagle")
+    server = Server(tmp_path, MEMORYHUB_DATABASE_URL=database_url_without_pgvector, MEMORYHUB_WEB_PROCESSES="1")
+    with server, server.client(server.add_person("ada")) as client:
+        created = remember(client, "Ada adopted a beagle puppy")
+        reply = search(client, "beagle")
     assert [fact["id"] for fact in reply["facts"]] == [created]
     assert reply["degraded"]
     assert server.process.returncode == 0

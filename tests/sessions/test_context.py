@@ -1,12 +1,14 @@
 import json
 import random
 import re
+from functools import cache
 from itertools import pairwise
 
 import anthropic
 import openai
 import pytest
 
+from core.providers.embedder import get_embedder
 from core.text.fence import fenced
 from core.text.tokens import estimate
 from sessions_app.models import Message
@@ -137,8 +139,17 @@ def test_the_question_outlasts_a_huge_tool_result_and_compaction(alice):
     assert built["epoch"] == 1
 
 
+@pytest.fixture(scope="module")
+def embed_once():
+    """The real embedder's answer for one text, worked out once: it depends on nothing but the text."""
+    embed = get_embedder().embed
+    return cache(lambda text: embed([text], timeout=60)[0])
+
+
 @pytest.mark.parametrize("seed", range(5))
-def test_any_conversation_keeps_within_the_budget_and_in_shape(alice, seed):
+def test_any_conversation_keeps_within_the_budget_and_in_shape(alice, embed_once, monkeypatch, seed):
+    # The same few long passages come up hundreds of times.
+    monkeypatch.setattr(get_embedder(), "embed", lambda texts, timeout: [embed_once(text) for text in texts])
     chance = random.Random(seed)
     for step in range(25):
         text = chance.choice(["word ", "游泳", "9f3a "]) * chance.choice([1, 20, 900])

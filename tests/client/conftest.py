@@ -1,1 +1,0 @@
-from tests.client.site import account, away, node, server  # noqa: F401
