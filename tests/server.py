@@ -100,7 +100,8 @@ class Server:
 
     def client(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        return httpx2.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+        # It speaks plain HTTP, so there is no call to load the certificate authorities.
+        return httpx2.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False, verify=False)
 
     def postmaster(self):
         """The first process of the private PostgreSQL, or None once that has shut down."""

@@ -67,8 +67,8 @@ class Node:
         return self
 
     def answers(self):
-        with suppress(httpx2.TransportError):
-            return httpx2.get(f"{self.url}/healthz", trust_env=False).is_success
+        with suppress(httpx2.TransportError), self.server.client() as client:
+            return client.get(f"{self.url}/healthz").is_success
 
     def stop(self):
         if self.process:

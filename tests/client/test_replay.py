@@ -44,6 +44,7 @@ def finish(running):
         assert process.returncode in (0, -9)
 
 
+@pytest.mark.fault
 def test_the_stored_sessions_equal_the_conversations(account, node, tmp_path):
     env = environment(tmp_path, node.start().url, account.token)
     agents, chance, running = [ClaudeCode(env, tmp_path), Codex(env, tmp_path)], random.Random(6), []

@@ -8,6 +8,8 @@ import pytest
 from core import limits
 from tests.faults.storm import victims
 
+pytestmark = pytest.mark.fault
+
 HEADROOM = 300 * 1024**2
 MESSAGE = {"role": "user", "content": "a"}
 TOO_LONG = "a" * (limits.MESSAGE_BYTES + 1)

@@ -13,6 +13,8 @@ from schemathesis.core.control import SkipTest
 
 from tests.turns import chatter
 
+pytestmark = pytest.mark.fuzz
+
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))
 SEEDED = settings(derandomize=True, deadline=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 

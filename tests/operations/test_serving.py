@@ -72,7 +72,7 @@ def test_a_backup_taken_under_writes_gives_the_same_answers_elsewhere(server, ap
     before = answers(api)
     with steady_writes(server):
         server.run("backup", tmp_path / "backup.zip")
-    elsewhere = Server(tmp_path / "elsewhere")
+    elsewhere = Server(tmp_path / "elsewhere", MEMORYHUB_WEB_PROCESSES="1")
     elsewhere.run("restore", tmp_path / "backup.zip")
     with elsewhere, elsewhere.client(server.token) as restored:
         assert answers(restored) == before

@@ -108,6 +108,7 @@ def cheap_passwords(settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 
+@pytest.mark.fuzz
 def test_odd_input_in_the_portal_is_no_server_error(alice, cheap_passwords):
     alice.say("chat", "I keep bees.")
     fact, visitor = alice.remember("I keep bees."), Visitor(alice, raise_request_exception=False)
@@ -145,6 +146,7 @@ def test_odd_input_in_the_portal_is_no_server_error(alice, cheap_passwords):
     assert [one for send, forms in tried for path, form in forms.items() for one in failures(send, path, form)] == []
 
 
+@pytest.mark.fuzz
 def test_odd_input_in_the_admin_is_no_server_error(staff):
     alice = caller("alice", "backend")
     forget(staff.actor, [alice.remember("Gone.", circles=["backend"])])

@@ -87,6 +87,7 @@ def test_a_second_serve_is_refused_and_leaves_the_first_alone(server):
         assert client.get("/healthz").status_code == 200
 
 
+@pytest.mark.fault
 @pytest.mark.parametrize("name", ["web", "worker", "postgres"])
 def test_a_killed_process_is_replaced(server, token, name):
     def find():
@@ -103,6 +104,7 @@ def test_a_killed_process_is_replaced(server, token, name):
         assert search(client, name)["facts"][0]["id"] == created
 
 
+@pytest.mark.fault
 def test_jobs_go_on_after_idle_members_of_the_cluster_are_killed(server, token):
     [sentinel] = wait_for(child_named(server, "worker").children)
     wait_for(lambda: len(sentinel.children()) == settings.Q_CLUSTER["workers"] + 2)  # With the pusher and monitor.

@@ -146,7 +146,7 @@ def embed_once():
     return cache(lambda text: embed([text], timeout=60)[0])
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.fuzz) for seed in range(1, 5))])
 def test_any_conversation_keeps_within_the_budget_and_in_shape(alice, embed_once, monkeypatch, seed):
     # The same few long passages come up hundreds of times.
     monkeypatch.setattr(get_embedder(), "embed", lambda texts, timeout: [embed_once(text) for text in texts])

@@ -2,6 +2,8 @@ import random
 import subprocess
 import sys
 
+import pytest
+
 from tests.server import wait_for
 
 TOTAL = 600
@@ -20,6 +22,7 @@ while start < {TOTAL}:
 """
 
 
+@pytest.mark.fault
 def test_eight_processes_resend_overlapping_batches_and_some_are_killed(server, account):
     path = "/api/v1/sessions/chat/messages"
     command = [sys.executable, "-c", SENDER, server.url + path, account.token]

@@ -191,6 +191,7 @@ def test_json_in_a_string_is_redacted_like_the_value_itself(value):
     assert redact_json(clean) == (clean, 0)
 
 
+@pytest.mark.fuzz
 @pytest.mark.parametrize("piece", ["eyJ", "eyJ-", "sk-", "password ", "token=", 'secret="', "://a:", BEGIN, "a_"])
 def test_a_megabyte_of_near_misses_ends(piece):
     """A quadratic pattern would take hours here."""

@@ -14,6 +14,8 @@ from memoryhub.transfer.readers.items import Unfit
 from tests.transfer.samples import FORMATS, exported, lines, records, take_in, zipped
 from tests.transfer.test_round_trip import fill
 
+pytestmark = pytest.mark.fuzz
+
 seeded = settings(
     max_examples=30,
     derandomize=True,
