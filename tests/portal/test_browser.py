@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser import PASSWORD, open_tab
+from tests.browser import PASSWORD, Site, open_tab
 from tests.portal import world
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
@@ -212,7 +212,14 @@ def test_sharing_shows_who_would_gain_access_before_it_is_saved(site, tab, ada):
     expect(tab.locator("#readers")).to_contain_text("Only you")
 
 
-def test_every_page_shows_markup_as_text_fits_a_phone_and_passes_axe(site, chromium):
+@pytest.fixture
+def own_site(migrated_home):
+    with Site(migrated_home()) as server:
+        yield server
+
+
+def test_every_page_shows_markup_as_text_fits_a_phone_and_passes_axe(own_site, chromium):
+    site = own_site  # It shares facts with every member, which the other tests would find in their lists.
     eve = site.person("eve")
     paths = [path for path in json.loads(site.python(FILL)) if not path.startswith("/memories?") or "q=" in path]
     faults = []
