@@ -14,7 +14,7 @@ from core.accounts.models import Person
 from core.search import engine, pool, ranking, selection
 from core.search.query import parse
 from core.search.scan import Scan
-from sessions_app.reading import passages_for
+from sessions_app.models import Passage
 from tests.benchmarks import corpora
 
 
@@ -48,7 +48,7 @@ def with_typo(question):
 
 
 def recalls(reader, every):
-    rows = passages_for(Actor(Person.objects.get(username=reader.name)))
+    rows = Passage.objects.visible_to(Actor(Person.objects.get(username=reader.name)))
     places = {id.bytes: (key, seq) for id, key, seq in rows.values_list("id", "session__key", "seq")}
     sketches = {id.bytes: words for id, words in rows.values_list("id", "word_sketches")}
     for question in reader.questions[::every]:

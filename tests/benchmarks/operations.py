@@ -26,7 +26,11 @@ def commits_a_second(way, seconds):
     from core.accounts.models import Tombstone
     from memoryhub.portal.live import notices
 
-    notify = {"never": lambda: None, "after": lambda: notices.announce(notices.JOBS, 1), "inside": notices.Notice("{}")}
+    def notify_inside():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_notify(%s, '{}')", [notices.CHANNEL])
+
+    notify = {"never": lambda: None, "after": lambda: notices.announce(notices.JOBS, 1), "inside": notify_inside}
     end = time.perf_counter() + seconds
 
     def client(_):

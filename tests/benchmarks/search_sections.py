@@ -4,7 +4,6 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 
-from core.search.ranking import WEIGHTS
 from tests.benchmarks import corpora
 from tests.benchmarks.driver import LIMIT, ask_all, questions_of, recalls, searches_a_second
 
@@ -56,7 +55,8 @@ def cmrc(driver, options):
     driver.load(readers)
     asked = questions_of(readers)[:: options.every]
     recall = _recall(driver, asked, 1)
-    with driver.settings(MEMORYHUB_SEARCH_WEIGHTS=json.dumps(dict.fromkeys(WEIGHTS.keys() - {"keyword"}, 0))):
+    signals = set(driver.python("from core.search.ranking import WEIGHTS; print(*WEIGHTS)").split())
+    with driver.settings(MEMORYHUB_SEARCH_WEIGHTS=json.dumps(dict.fromkeys(signals - {"keyword"}, 0))):
         return {"recall": recall, "keyword_alone": _recall(driver, asked, 1)}
 
 
