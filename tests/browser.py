@@ -18,7 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.server import Server
 
 PASSWORD = "correct horse battery"
-PATIENCE = 30_000  # milliseconds
+TIMEOUT = 30_000  # milliseconds
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 # Runs in the server's installation, in one process, since each command takes a second to start.
@@ -59,7 +59,7 @@ class Site(Server):
 def launch():
     """The browser that CHROMIUM names, else one on PATH, else the one that `playwright install chromium` fetched."""
     program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
-    expect.set_options(timeout=PATIENCE)
+    expect.set_options(timeout=TIMEOUT)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         yield browser
 
@@ -69,7 +69,7 @@ def open_tab(browser, url, **options):
     """A tab with its own cookies. A script error or a breach of the content security policy fails the test."""
     faults = []
     with browser.new_context(base_url=url, **options) as context:
-        context.set_default_timeout(PATIENCE)
+        context.set_default_timeout(TIMEOUT)
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(str(error)))
         tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))

@@ -1,6 +1,6 @@
 """Times each feature through REST, MCP and the client: at a usual size, at ten times that, and in 500 nested circles.
 
-uv run python -m tests.benchmarks.doors [--calls 30]
+uv run python -m tests.benchmarks.interfaces [--calls 30]
 """
 
 import argparse
@@ -84,7 +84,7 @@ def load(driver):
 
 
 def features(driver, size):
-    """For each feature and door: a function that sets a call up, untimed, and returns the call."""
+    """For each feature and interface: a function that sets a call up, untimed, and returns the call."""
     hub = MemoryHub(driver.server.url, driver.tokens[size.name], timeout=600)
     chat, prompts, statements = hub.within(session="chat"), cycle(PROMPTS), cycle(FACTS)
     http = driver.server.client(driver.tokens[size.name])
@@ -112,11 +112,13 @@ def features(driver, size):
         settle(hub)
         return key
 
-    def append(door):
+    def append(interface):
         settle(hub)
         message = {"role": "user", "content": next(prompts)}
         return (
-            rest("sessions/chat/messages", {"messages": [message]}) if door == "REST" else lambda: chat.append(message)
+            rest("sessions/chat/messages", {"messages": [message]})
+            if interface == "REST"
+            else lambda: chat.append(message)
         )
 
     tools = {
@@ -134,8 +136,8 @@ def features(driver, size):
     yield "list sessions", "REST", lambda: rest("sessions")
     yield "recall", "REST", lambda: rest("recall", {"query": next(prompts), "session": "chat"})
     yield "recall", "client", lambda: lambda: chat.recall(next(prompts))
-    for door in ("REST", "client"):
-        yield "append", door, lambda door=door: append(door)
+    for interface in ("REST", "client"):
+        yield "append", interface, lambda interface=interface: append(interface)
     chat.context("anthropic", budget_tokens=8_000)
     settle(hub)
     yield "context", "REST", lambda: rest("sessions/chat/context", {"style": "anthropic", "budget_tokens": 8_000})
@@ -157,16 +159,20 @@ def main():
     with tempfile.TemporaryDirectory() as home, Server(home) as server:
         load(driver := Driver(server))
         for size in SIZES:
-            for feature, door, set_up in features(driver, size):
+            for feature, interface, set_up in features(driver, size):
                 median = statistics.median(milliseconds(set_up()) for _ in range(calls))
-                rows.setdefault((feature, door), []).append(median)
+                rows.setdefault((feature, interface), []).append(median)
         for size in SIZES:
             hub = MemoryHub(server.url, driver.tokens[size.name], timeout=600)
             took = milliseconds(lambda hub=hub: hub.request("DELETE", "me"))
             rows.setdefault(("erase everything, once", "client"), []).append(took)
-    print("| Median, in ms | Door |", " | ".join(size.name.capitalize() for size in SIZES), "|\n|---|---|--:|--:|--:|")
-    for (feature, door), medians in rows.items():
-        print(f"| {feature} | {door} |", " | ".join(f"{median:.0f}" for median in medians), "|")
+    print(
+        "| Median, in ms | Interface |",
+        " | ".join(size.name.capitalize() for size in SIZES),
+        "|\n|---|---|--:|--:|--:|",
+    )
+    for (feature, interface), medians in rows.items():
+        print(f"| {feature} | {interface} |", " | ".join(f"{median:.0f}" for median in medians), "|")
 
 
 if __name__ == "__main__":

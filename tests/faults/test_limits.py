@@ -87,7 +87,7 @@ def test_json_that_would_swell_in_memory_is_refused(api, path, body):
 
 @pytest.mark.parametrize("path", ["/api/v1/sessions/s/messages", "/mcp", "/login"])
 @pytest.mark.parametrize("chunked", [False, True])
-def test_a_large_body_is_refused_at_every_door(api, path, chunked):
+def test_a_large_body_is_refused_by_every_interface(api, path, chunked):
     chunks = [bytes(1024**2)] * 17
     response = api.post(path, content=iter(chunks) if chunked else b"".join(chunks))
     assert (response.status_code, "16 MB" in response.text) == (413, True)
