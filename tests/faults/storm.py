@@ -17,7 +17,7 @@ from tests.server import Server, wait_for
 
 WRITERS = ["ada", "ben"]
 TARGETS = ["web", "worker", "postgres", "cluster", "backend"]
-PATIENCE = 300
+TIMEOUT = 300
 
 
 class Models(Provider):
@@ -64,7 +64,7 @@ class Writer:
             self.refusals["503"] += response.status_code == 503
             return response if response.is_success else None
 
-        return wait_for(attempt, PATIENCE).json()
+        return wait_for(attempt, TIMEOUT).json()
 
     def write_until(self, over):
         for number in itertools.count():
@@ -87,7 +87,7 @@ class Writer:
 
     def check(self):
         """Every acknowledged write is there exactly once, and so is each fact that a job learnt from one."""
-        wait_for(lambda: not self.send("status")["pending_jobs"], PATIENCE)
+        wait_for(lambda: not self.send("status")["pending_jobs"], TIMEOUT)
         assert not self.send("status")["failed_jobs"], list(self.all_of("jobs?state=failed"))
         for key, said in self.sessions.items():
             stored = self.send(f"sessions/{key}/messages")["messages"]
@@ -129,14 +129,14 @@ def storm(server, models, *, kills, seed, stall_seconds):
             for fault in faults:
                 # Strike only while writes flow, which also shows that service came back unaided.
                 goal = len(writers[0].facts) + chance.randint(2, 12)
-                wait_for(lambda goal=goal: len(writers[0].facts) >= goal or writing[0].done(), PATIENCE)
+                wait_for(lambda goal=goal: len(writers[0].facts) >= goal or writing[0].done(), TIMEOUT)
                 time.sleep(chance.random() / 5)
                 if fault == "stall":
                     models.awake.clear()
                     time.sleep(stall_seconds)
                     models.awake.set()
                 else:
-                    wait_for(lambda fault=fault: kill_one(server, fault, chance), PATIENCE)
+                    wait_for(lambda fault=fault: kill_one(server, fault, chance), TIMEOUT)
         finally:
             over.set()
             models.awake.set()
