@@ -38,8 +38,8 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
     """New text makes a new version, which belongs to the editor. Other changes are made in place."""
     old = writable(actor, Fact.objects.viewable_by(actor).current(), fact_id)
     content = changes.pop("content", old.content)
-    if "project" in changes:
-        changes["project"] = actor.project_for(changes["project"])
+    if "project" in changes and actor.project_for(changes["project"]) != changes["project"]:
+        del changes["project"]  # the host has fixed another one
     reworded = statements.digest(content) != old.digest
     details = {name: getattr(old, name) for name in DETAILS}
     details["valid_from"] = None if reworded else old.valid_from

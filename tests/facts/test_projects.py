@@ -115,3 +115,15 @@ def test_a_forgotten_fact_is_in_the_project_of_its_newest_version(alice, shop):
     shop.post(f"facts/{moved}/restore", expect=404)
     shop.delete(f"facts/{moved}?erase=true", expect=404)
     alice.with_headers(**{"Memoryhub-Project": "blog"}).post(f"facts/{moved}/restore", expect=200)
+
+
+@pytest.mark.parametrize("named", ["", "blog"])
+@pytest.mark.parametrize("text", [{}, {"content": "Every port is listed in the handbook."}])
+def test_an_edit_does_not_take_a_global_fact_from_other_projects(alice, shop, named, text):
+    edited = shop.patch(f"facts/{alice.remember(GLOBAL)}", project=named, **text)
+    assert edited["project"] == ""
+    assert alice.search("port", project="blog") == [edited["content"]]
+
+
+def test_an_edit_can_move_a_global_fact_into_the_fixed_project(alice, shop):
+    assert shop.patch(f"facts/{alice.remember(GLOBAL)}", project="shop")["project"] == "shop"
