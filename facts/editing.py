@@ -65,7 +65,6 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
 
 def replace(actor: Actor, old: Fact, new: Fact) -> None:
     versions.supersede(new, [old], since=new.valid_from)
-    Fact.objects.filter(pk=new.pk).update(edit_of=None)
     profile.refresh_for(new)
     emit(FactEdited(actor, old.owner_id, fact=old.pk, version=new.pk, audience=audience_of(old, new)))
 
@@ -87,6 +86,7 @@ def approve(actor: Actor, draft: Fact) -> None:
             draft.stated_at = draft.valid_from = timezone.now()
             draft.save(update_fields=["stated_at", "valid_from"])
         replace(actor, old, draft)
+        Fact.objects.filter(pk=draft.pk).update(edit_of=None)
 
 
 def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
