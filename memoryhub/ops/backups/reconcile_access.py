@@ -30,15 +30,15 @@ CIRCLE_ACTIONS = [CircleLeft.action, CircleUnnested.action, CircleDeleted.action
 # Besides those that are acted on: a restore must not wipe the record of what staff did to somebody.
 KEPT_ACTIONS = [
     *CIRCLE_ACTIONS,
-    *[
-        FactsErased.action,
-        FactsForgotten.action,
-        FactRevealed.action,
-        FactShared.action,
-        MessageForgotten.action,
-        SessionErased.action,
-    ],
-    *[TokenAdded.action, TokenRevoked.action, BackupRestored.action],
+    FactsErased.action,
+    FactsForgotten.action,
+    FactRevealed.action,
+    FactShared.action,
+    MessageForgotten.action,
+    SessionErased.action,
+    TokenAdded.action,
+    TokenRevoked.action,
+    BackupRestored.action,
 ]
 
 
