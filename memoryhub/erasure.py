@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Model, Q, Value
+from django.db.models.expressions import RawSQL
 from django.dispatch import receiver
 
 from core.jobs.models import UNFINISHED, Job
@@ -41,7 +42,8 @@ def delete_derived(model: type[Profile | Snapshot]) -> Callable[[Removed], objec
 
 
 def delete_passages(removed: Removed) -> None:
-    Passage.objects.filter(message__in=removed.ids).delete()
+    # As one array, since erasing a person passes tens of thousands of ids.
+    Passage.objects.filter(message__in=RawSQL("SELECT unnest(%s::uuid[])", [removed.ids])).delete()
 
 
 def erase_messages(person_id: int, session_ids: Collection[UUID]) -> None:
