@@ -41,7 +41,7 @@ def remember(
     content: str,
     *,
     id: str = "",
-    kind: str = Kind.FACT,
+    kind: str | None = None,
     circles: Collection[str] = (),
     project: str | None = None,
     supersedes: Collection[UUID] = (),
@@ -55,7 +55,8 @@ def remember(
     session = actor.session_label or Label()
     label = Label(circles_named(actor, circles), session.rank, session.classes)
     project = actor.project_for(project, personal=kind in PERSONAL_KINDS)
-    fact, redacted = statements.prepare(actor.person.pk, label, content, kind=kind, project=project, **details)
+    details |= {"kind": kind or Kind.FACT, "project": project}
+    fact, redacted = statements.prepare(actor.person.pk, label, content, **details)
     fact.session_id = actor.session_id
     neighbours = Fact.objects.visible_to(actor.in_project(project)).live()
     # A new statement holds new words, which are no typos.
@@ -66,7 +67,7 @@ def remember(
         lock_person(actor.person.pk)
         if id and (first := Episode.objects.filter(pk=pk).first()):
             return answer(actor, first)
-        stored, reply = store(actor, fact, supersedes)
+        stored, reply = store(actor, fact, supersedes, kind_given=bool(kind))
         reply |= {"redacted": redacted, "related": [str(other) for other in related if other != stored.pk]}
         episode = Episode.objects.create(id=pk, owner=actor.person, fact=stored, reply=reply)
         if chat.configured() and reply["created"] and stored.status == Status.ACTIVE:
@@ -74,17 +75,17 @@ def remember(
         return answer(actor, episode)
 
 
-def store(actor: Actor, fact: Fact, supersedes: Collection[UUID]) -> tuple[Fact, dict[str, Any]]:
+def store(actor: Actor, fact: Fact, supersedes: Collection[UUID], *, kind_given: bool) -> tuple[Fact, dict[str, Any]]:
     named = Fact.objects.visible_to(actor).with_history().filter(pk__in=supersedes).order_by("pk")
     targets = list(named.select_for_update(no_key=True))
     if len(targets) < len(set(supersedes)):
         raise reading.no_fact("supersedes")
 
-    repeats = statements.exact_repeats(fact, targets)
+    repeats = statements.exact_repeats(fact)
     if actor.shared_label:
         # Reinforcing a fact from elsewhere would tell the group that the person had said this in private.
         repeats = repeats.filter(session=actor.session_id) | repeats.visible_to(actor)
-    outcome = statements.store(actor, fact, repeats=repeats.first(), supersedes=targets)
+    outcome = statements.store(actor, fact, repeats=repeats.first(), supersedes=targets, kind_given=kind_given)
     if actor.session_id:
         citations.cite_recent(actor, outcome.fact)
     profile.refresh_for(outcome.fact)

@@ -101,18 +101,19 @@ def digest(content: str) -> UUID:
     return UUID(bytes=hashlib.sha256(plain.encode()).digest()[:16])
 
 
-def exact_repeats(fact: Fact, supersedes: Collection[Fact] = ()) -> FactQuerySet:
+def exact_repeats(fact: Fact) -> FactQuerySet:
     """The owner's current facts that say exactly this, to the same audience."""
-    # A correction that is sent again may have lost its project the first time: see `superseding.supersede`.
-    successors = [old.superseded_by_id for old in supersedes if old.superseded_by_id]
-    same_project = Q(project=fact.project) | Q(project="", pk__in=successors)
+    # A correction may have become global when it was first said: see `superseding.supersede`.
+    same_project = Q(project=fact.project) | Q(project="", version__gt=1, valid_until=fact.valid_until)
     same = {"owner": fact.owner_id, "digest": fact.digest, "status": fact.status}
     repeats = Fact.objects.current().filter(same_project, **same, subject=fact.subject, **fact.label.columns)
     # The same thing happening on another day is another event.
     return repeats.filter(valid_from__date=timezone.localdate(fact.valid_from)) if fact.kind == Kind.EVENT else repeats
 
 
-def store(actor: Actor, fact: Fact, *, repeats: Fact | None, supersedes: Collection[Fact] = ()) -> Outcome:
+def store(
+    actor: Actor, fact: Fact, *, repeats: Fact | None, supersedes: Collection[Fact] = (), kind_given: bool = True
+) -> Outcome:
     """The owner is locked, and so are the facts to supersede."""
     # What has already ended is history, and says nothing about a live fact of the same words.
     if repeats and fact.is_current:
@@ -124,7 +125,9 @@ def store(actor: Actor, fact: Fact, *, repeats: Fact | None, supersedes: Collect
             enqueue("index", fact.owner_id, fact.owner_id)
         outcome = Outcome(fact, created=[fact.pk])
     # The row that holds the statement is what must be fit to supersede: a repeat may leave out its kind or its end.
-    outcome.superseded, outcome.refusals = superseding.supersede(actor, outcome.fact, supersedes, fact.valid_from)
+    outcome.superseded, outcome.refusals = superseding.supersede(
+        actor, outcome.fact, supersedes, statement=fact, kind_given=kind_given
+    )
     return outcome
 
 

@@ -171,18 +171,24 @@ def relate(job: Job, episode: Episode) -> None:
 
     with job.writing():
         lock_person(fact.owner_id)
-        for relation in sorted(relations, key=lambda one: one.name == "reinforces"):
-            fact = stated.select_for_update(no_key=True).first()
-            if not fact or not may_write(actor, fact.label):
-                return
-            if (target := target_of(job, actor, fact, relation)) and target.pk != fact.pk:
-                record(job, actor, apply(actor, fact, relation.name, target))
+        fact = stated.select_for_update(no_key=True).first()
+        if fact and may_write(actor, fact.label):
+            apply(job, actor, fact, relations)
 
 
-def apply(actor: Actor, fact: Fact, relation: str, target: Fact) -> statements.Outcome:
-    if relation == "supersedes":
-        superseded, refusals = superseding.supersede(actor, fact, [target], since=fact.valid_from)
-        return statements.Outcome(fact, superseded=superseded, refusals=refusals)
+def apply(job: Job, actor: Actor, fact: Fact, relations: list[Relation]) -> None:
+    # All at once, so that the order of the model's items makes no difference.
+    targets = [target_of(job, actor, fact, relation) for relation in relations if relation.name != "reinforces"]
+    older = [target for target in targets if target]
+    # The row does not tell whether the agent chose its kind.
+    superseded, refusals = superseding.supersede(actor, fact, older, statement=fact, kind_given=False)
+    record(job, actor, statements.Outcome(fact, superseded=superseded, refusals=refusals))
+    for relation in relations:
+        if relation.name == "reinforces" and fact.is_current and (target := target_of(job, actor, fact, relation)):
+            record(job, actor, merge(fact, target))
+
+
+def merge(fact: Fact, target: Fact) -> statements.Outcome:
     # The repeat stays as history, so that a wrong merge can be seen and undone.
     statements.reinforce(target, fact)
     target.sources.add(*fact.sources.all())

@@ -77,3 +77,40 @@ def test_what_describes_a_teammate_is_superseded_only_by_a_fact_about_them(alice
     assert "another person" in refused(bob, "I prefer spaces.", old, **shared)
     bob.remember("Alice now prefers spaces.", subject="alice", supersedes=[old], **shared)
     assert "I prefer tabs." not in alice.facts()
+
+
+def test_a_plain_fact_with_an_end_can_end_a_lasting_one(alice):
+    old = alice.remember("I work at Acme.")
+    said = {"content": "I work at Acme until Friday.", "valid_until": soon()}
+    assert "`kind`" in refused(alice, old=old, **said)
+    assert alice.tool("memory_remember", kind="fact", supersedes=[old], **said)["superseded"] == [old]
+    assert alice.facts() == [said["content"]]
+
+
+def test_a_plain_fact_corrects_a_global_setup_for_every_project(alice):
+    old = alice.remember("My laptop runs Ubuntu.", kind="environment")
+    in_project(alice, "a").remember("My laptop now runs Fedora.", kind="fact", supersedes=[old])
+    assert alice.facts("project=b") == ["My laptop now runs Fedora."]
+
+
+def test_a_projects_way_of_working_stays_in_it_whatever_else_it_names(alice):
+    older = [alice.remember(NPM, kind="convention"), alice.remember("The lockfile is package-lock.json.")]
+    for _ in range(2):
+        reply = in_project(alice, "a").tool("memory_remember", content=PNPM, supersedes=older)
+        assert len(reply["not_superseded"]) == 2
+        assert alice.facts("project=b") == ["The lockfile is package-lock.json.", NPM]
+
+
+def test_a_correction_that_became_global_is_judged_by_its_project_when_sent_again(alice):
+    older = [alice.remember("The blog's port is 81.", project="b"), alice.remember("The default port is 80.")]
+    for _ in range(2):
+        alice.tool("memory_remember", content="The default port is 82.", project="a", supersedes=older)
+        assert alice.facts("project=b") == ["The default port is 82.", "The blog's port is 81."]
+
+
+def test_saying_a_correction_again_reinforces_it_though_it_became_global(alice):
+    project = in_project(alice, "a")
+    new = project.remember("My desk is on floor 5.", supersedes=[alice.remember("My desk is on floor 2.")])
+    assert project.tool("memory_remember", content="My desk is on floor 5.")["reinforced"] == [new]
+    project.remember("My desk is on floor 5.", valid_until=soon())
+    assert alice.get(f"facts/{new}")["valid_until"] is None, "one project cannot end it for the others by repeating it"

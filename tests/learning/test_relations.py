@@ -2,10 +2,12 @@
 
 import threading
 
+import pytest
+
 from core.jobs import worker
 from facts.models import Fact
 from tests.cast import run_jobs
-from tests.learning.model import fact, finds, learn, shown
+from tests.learning.model import fact, finds, learn, number_of, shown
 from tests.turns import user
 
 FLOOR_2, FLOOR_5 = "My desk is on floor 2.", "My desk moved to floor 5."
@@ -119,3 +121,37 @@ def test_a_private_conversation_does_not_retire_a_teams_fact(alice, bob, model):
     job = learn(alice, "chat", "Deploys are on Friday.")
     assert bob.facts() == ["Deploys are on Tuesday."]
     assert "another audience" in job["result"]["rejected"][0]
+
+
+@pytest.mark.parametrize(("until", "live"), [("yesterday", []), ("next friday", ["My work at Acme ends."])])
+def test_the_end_of_a_lasting_fact_retires_it(alice, model, until, live):
+    alice.remember("I work at Acme.", valid_from="2020-01-01T00:00:00Z")
+    run_jobs()
+    model.say(finds(fact("My work at Acme ends.", until=until, relation="supersedes", target="Acme")))
+    learn(alice, "chat", f"My work at Acme ends {until}.")
+    assert alice.facts() == live
+
+
+def test_a_change_of_setup_that_is_told_in_one_project_reaches_the_others(alice, model):
+    alice.remember("My laptop runs Ubuntu.", kind="environment")
+    run_jobs()
+    model.say(finds(fact("My laptop now runs Fedora.", relation="supersedes", target="Ubuntu")))
+    learn(alice.with_headers(**{"Memoryhub-Project": "a"}), "chat", "My laptop now runs Fedora.")
+    assert alice.facts("project=b") == ["My laptop now runs Fedora."]
+
+
+@pytest.mark.parametrize("named_by_the_agent", [False, True])
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_model_does_not_spread_a_projects_convention(alice, model, order, named_by_the_agent):
+    known = {"Packages are installed with npm.": "convention", "Packages are locked in package-lock.json.": "fact"}
+    older = [alice.remember(content, kind=kind) for content, kind in known.items()]
+    run_jobs()
+    model.say(
+        lambda request: {
+            "facts": [{"relation": "supersedes", "target": number_of(one, request)} for one in list(known)[::order]]
+        }
+    )
+    alice.remember("Packages are installed and locked with pnpm.", project="a", supersedes=older * named_by_the_agent)
+    run_jobs()
+    assert set(alice.facts("project=b")) == set(known)
+    assert len(alice.get("jobs?kind=ingest")["results"][0]["result"]["rejected"]) == 2
