@@ -61,7 +61,11 @@ def look_up(actor: Actor, handle: str) -> Session | None:
 
 
 def find(actor: Actor, handle: str) -> Session:
-    if session := Session.objects.visible_to(actor).filter(matching(actor, handle)).first():
+    """A session that the actor's project covers, or the calling session, wherever that was opened."""
+    meant = Session.objects.filter(matching(actor, handle))
+    if session := meant.visible_to(actor).first():
+        return session
+    if actor.session_id and (session := meant.visible_to(actor.across_projects()).filter(pk=actor.session_id).first()):
         return session
     raise no_session()
 

@@ -26,6 +26,8 @@ def restorable(actor: Actor) -> QuerySet[Forgetting]:
 def find(actor: Actor, **which: Any) -> Forgetting:
     """One of the actor's own or, for staff, one that staff made."""
     forgetting = restorable(actor).filter(**which).first()
+    if not forgetting:  # a message can be forgotten from any project, and so restored
+        forgetting = restorable(actor.across_projects()).filter(facts=None).filter(**which).first()
     if not forgetting and may_moderate(actor):
         forgetting = restorable(actor.as_moderator()).filter(**which).first()
     if not forgetting:

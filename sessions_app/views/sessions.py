@@ -162,7 +162,8 @@ class MessageList(BaseAPIView):
     def get(self, request: Request, session: str) -> Response:
         """Whole messages in order, tool and system ones too, for resuming."""
         query, found = MessagesQuery.read(request.query_params), access.find(self.actor, session)
-        messages = Message.objects.visible_to(self.actor).filter(session=found, seq__gt=query.get("after", 0))
+        readable = Message.objects.visible_to(self.actor.across_projects())  # `find` has checked the project
+        messages = readable.filter(session=found, seq__gt=query.get("after", 0))
         shown = list(map(show_stored, messages.order_by("seq")[: query["limit"]]))
         return Response({"messages": shown, "last_seq": found.last_seq})
 

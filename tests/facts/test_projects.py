@@ -127,3 +127,24 @@ def test_an_edit_does_not_take_a_global_fact_from_other_projects(alice, shop, na
 
 def test_an_edit_can_move_a_global_fact_into_the_fixed_project(alice, shop):
     assert shop.patch(f"facts/{alice.remember(GLOBAL)}", project="shop")["project"] == "shop"
+
+
+def test_a_continued_session_can_be_read_from_inside(alice, shop, blog_chat):
+    alice.post("sessions", key="other", project="blog")
+    inside = shop.inside("chat")
+    inside.patch("sessions/chat/scratchpad", values={"step": 1})
+    assert inside.get("sessions/chat/scratchpad")["values"] == {"step": 1}
+    assert inside.get("sessions/chat")["last_seq"] == len(inside.get("sessions/chat/messages")["messages"]) == 1
+    assert inside.get("sessions/chat/summaries")["results"] == []
+    for path in ("", "/messages", "/summaries", "/scratchpad"):
+        inside.get(f"sessions/other{path}", expect=404)
+
+
+def test_a_message_that_was_forgotten_from_another_project_can_be_restored_from_there(alice, shop, blog_chat):
+    shop.post(f"forgotten/{shop.delete('sessions/chat/messages/1')['id']}/restore", expect=204)
+    assert len(alice.discover("short answers")) == 1
+
+
+def test_another_projects_fact_is_not_restored_by_the_id_of_its_forgetting(alice, shop, theirs):
+    alice.delete(f"facts/{theirs}")
+    shop.post(f"forgotten/{alice.get('forgotten')['results'][0]['id']}/restore", expect=404)
