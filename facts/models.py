@@ -110,6 +110,7 @@ class Fact(Indexed, Labelled):
     tags = ArrayField(models.TextField(), default=list, blank=True)
     subject = models.TextField(blank=True)
     project = models.TextField(blank=True)
+    origin_project = models.TextField(blank=True)  # where it was said, if superseding has made it global since
     digest = models.UUIDField()  # of the text, to find an exact repeat
 
     created_at = models.DateTimeField(default=timezone.now)

@@ -67,7 +67,7 @@ def remember(
         lock_person(actor.person.pk)
         if id and (first := Episode.objects.filter(pk=pk).first()):
             return answer(actor, first)
-        stored, reply = store(actor, fact, supersedes, kind_given=bool(kind))
+        stored, reply = store(actor, fact, supersedes, kind)
         reply |= {"redacted": redacted, "related": [str(other) for other in related if other != stored.pk]}
         episode = Episode.objects.create(id=pk, owner=actor.person, fact=stored, reply=reply)
         if chat.configured() and reply["created"] and stored.status == Status.ACTIVE:
@@ -75,7 +75,7 @@ def remember(
         return answer(actor, episode)
 
 
-def store(actor: Actor, fact: Fact, supersedes: Collection[UUID], *, kind_given: bool) -> tuple[Fact, dict[str, Any]]:
+def store(actor: Actor, fact: Fact, supersedes: Collection[UUID], kind: str | None) -> tuple[Fact, dict[str, Any]]:
     named = Fact.objects.visible_to(actor).with_history().filter(pk__in=supersedes).order_by("pk")
     targets = list(named.select_for_update(no_key=True))
     if len(targets) < len(set(supersedes)):
@@ -85,7 +85,7 @@ def store(actor: Actor, fact: Fact, supersedes: Collection[UUID], *, kind_given:
     if actor.shared_label:
         # Reinforcing a fact from elsewhere would tell the group that the person had said this in private.
         repeats = repeats.filter(session=actor.session_id) | repeats.visible_to(actor)
-    outcome = statements.store(actor, fact, repeats=repeats.first(), supersedes=targets, kind_given=kind_given)
+    outcome = statements.store(actor, fact, repeats=repeats.first(), supersedes=targets, kind=kind)
     if actor.session_id:
         citations.cite_recent(actor, outcome.fact)
     profile.refresh_for(outcome.fact)

@@ -104,17 +104,18 @@ def digest(content: str) -> UUID:
 def exact_repeats(fact: Fact) -> FactQuerySet:
     """The owner's current facts that say exactly this, to the same audience."""
     # A correction may have become global when it was first said: see `superseding.supersede`.
-    same_project = Q(project=fact.project) | Q(project="", version__gt=1, valid_until=fact.valid_until)
+    same_project = Q(project=fact.project) | Q(project="", origin_project=fact.project, valid_until=fact.valid_until)
     same = {"owner": fact.owner_id, "digest": fact.digest, "status": fact.status}
     repeats = Fact.objects.current().filter(same_project, **same, subject=fact.subject, **fact.label.columns)
+    repeats = repeats.order_by("-project", "pk")  # the project's own comes first
     # The same thing happening on another day is another event.
     return repeats.filter(valid_from__date=timezone.localdate(fact.valid_from)) if fact.kind == Kind.EVENT else repeats
 
 
 def store(
-    actor: Actor, fact: Fact, *, repeats: Fact | None, supersedes: Collection[Fact] = (), kind_given: bool = True
+    actor: Actor, fact: Fact, *, repeats: Fact | None, supersedes: Collection[Fact] = (), kind: str | None = None
 ) -> Outcome:
-    """The owner is locked, and so are the facts to supersede."""
+    """The owner is locked, and so are the facts to supersede. `kind` is the one that was stated, if any."""
     # What has already ended is history, and says nothing about a live fact of the same words.
     if repeats and fact.is_current:
         reinforce(repeats, fact)
@@ -124,9 +125,8 @@ def store(
         if not fact.vector_model:
             enqueue("index", fact.owner_id, fact.owner_id)
         outcome = Outcome(fact, created=[fact.pk])
-    # The row that holds the statement is what must be fit to supersede: a repeat may leave out its kind or its end.
     outcome.superseded, outcome.refusals = superseding.supersede(
-        actor, outcome.fact, supersedes, statement=fact, kind_given=kind_given
+        actor, outcome.fact, supersedes, statement=fact, kind=kind
     )
     return outcome
 

@@ -18,20 +18,29 @@ class Superseded(NamedTuple):
     refusals: dict[UUID, str]  # for each old fact that stays, why
 
 
-def supersede(actor: Actor, new: Fact, older: Collection[Fact], *, statement: Fact, kind_given: bool) -> Superseded:
-    """`new` is the stored row that holds the statement, which may be a repeat. The older facts are locked."""
-    kinds = {new.kind}
-    if new.kind == Kind.FACT and not kind_given:
-        # Agents often leave the kind out. Then it must be fit to supersede as any kind that it is likely to be.
-        kinds |= {Kind.TEMPORARY, *(old.kind for old in older)}
-    # The statement's project counts, since the row may have become global by superseding something earlier.
-    reasons = {old: refusal(actor, new, old, kinds, statement.project) for old in older if old != new}
+def supersede(actor: Actor, new: Fact, older: Collection[Fact], *, statement: Fact, kind: str | None) -> Superseded:
+    """`new` is the stored row of the statement, which may be a repeat, and `kind` is the one that was stated, if any.
+
+    The older facts are locked.
+    """
+    older = [old for old in older if old != new]
+    kinds = {kind} if kind else likely_kinds(new, older)
+    project = statement.project or statement.origin_project
+    if new.project and any(not old.project and not refusal(actor, new, old, kinds, project) for old in older):
+        new.origin_project, new.project = new.project, ""  # or the other projects would have neither version
+        new.save(update_fields=["origin_project", "project"])
+    reasons = {old: refusal(actor, new, old, kinds, project) for old in older}
     allowed = [old for old, reason in reasons.items() if not reason]
-    if new.project and any(not old.project for old in allowed):
-        new.project = ""  # or the other projects would have neither version
-        new.save(update_fields=["project"])
     refusals = {old.pk: reason for old, reason in reasons.items() if reason}
     return Superseded(versions.supersede(new, allowed, since=statement.valid_from), refusals)
+
+
+def likely_kinds(new: Fact, older: Collection[Fact]) -> set[str]:
+    """Agents often leave the kind out, which stores FACT. It must then be fit to supersede as each of these."""
+    if new.kind != Kind.FACT:
+        return {new.kind}
+    kinds = {old.kind for old in older if old.kind in WORK_KINDS}
+    return kinds | {Kind.TEMPORARY} if new.valid_until else kinds
 
 
 def refusal(actor: Actor, new: Fact, old: Fact, kinds: set[str], project: str) -> str:
@@ -46,12 +55,14 @@ def refusal(actor: Actor, new: Fact, old: Fact, kinds: set[str], project: str) -
         return "A draft supersedes nothing."
     if old.kind in PERSONAL_KINDS and old.owner_id != new.owner_id and about(old) != about(new):
         return "The old fact is about another person."
-    if new.valid_until and Kind.TEMPORARY in kinds and not old.valid_until and old.kind != Kind.EVENT:
+    if Kind.TEMPORARY in kinds and not old.valid_until and old.kind != Kind.EVENT:
         return "The new fact is temporary, so the old one will hold again. If it will not, give `kind` as `fact`."
     if project and old.project and project != old.project:
         return "The old fact belongs to another project. Supersede it from there."
     if project and not old.project and kinds.intersection(WORK_KINDS):
         return "The old fact holds in other projects too. To change it everywhere, supersede it outside any project."
+    if new.origin_project and not new.project and old.project and old.stated_at > new.stated_at:
+        return "The old fact was said later, but holds in one project only. The others still need the new one."
     return ""
 
 

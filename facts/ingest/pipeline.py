@@ -105,11 +105,12 @@ def store(job: Job, learnt: Learnt, gone: list[Fact]) -> None:
     target = target_of(job, actor, fact, relation)
     repeats = target if target and relation.name == "reinforces" else statements.exact_repeats(fact).first()
     supersedes = [target] if target and relation.name == "supersedes" else []
+    stated_kind = fact.kind
     if repeats and fact.kind == Kind.TEMPORARY and (not learnt.has_end or repeats.kind in PERSONAL_KINDS):
         fact.kind, fact.valid_until = repeats.kind, None  # a passing mention must not make it expire
     if learnt.unread_time:
         job.result["rejected"].append("A time could not be read. The statement was kept without it.")
-    outcome = statements.store(actor, fact, repeats=repeats, supersedes=supersedes)
+    outcome = statements.store(actor, fact, repeats=repeats, supersedes=supersedes, kind=stated_kind)
     outcome.fact.sources.add(*learnt.sources)
     record(job, actor, outcome)
 
@@ -143,6 +144,8 @@ def why_no_repeat(new: Fact, old: Fact) -> str:
         return "The fact that it reinforces has another audience."
     if (old.owner_id, old.status) != (new.owner_id, new.status):
         return "The fact that it reinforces is someone else's."
+    if new.origin_project and not new.project and old.project:
+        return "The fact that it reinforces holds in one project only."
     if set(re.findall(r"\d+", new.content)) - set(re.findall(r"\d+", old.content)):
         return "It holds a number that the fact that it reinforces does not."
     return ""
@@ -161,7 +164,8 @@ def relate(job: Job, episode: Episode) -> None:
     if not fact:
         return
     # Facts stored since have jobs of their own, which are offered this one.
-    peers = live.filter(created_at__lt=fact.created_at, **fact.label.columns).for_project(fact.project)
+    peers = live.filter(created_at__lt=fact.created_at, **fact.label.columns)
+    peers = peers.for_project(fact.project or fact.origin_project)
     if not (known := extraction_context.nearest(peers, [fact.content])):
         return
     shown = (
@@ -181,7 +185,7 @@ def apply(job: Job, actor: Actor, fact: Fact, relations: list[Relation]) -> None
     targets = [target_of(job, actor, fact, relation) for relation in relations if relation.name != "reinforces"]
     older = [target for target in targets if target]
     # The row does not tell whether the agent chose its kind.
-    superseded, refusals = superseding.supersede(actor, fact, older, statement=fact, kind_given=False)
+    superseded, refusals = superseding.supersede(actor, fact, older, statement=fact, kind=None)
     record(job, actor, statements.Outcome(fact, superseded=superseded, refusals=refusals))
     for relation in relations:
         if relation.name == "reinforces" and fact.is_current and (target := target_of(job, actor, fact, relation)):

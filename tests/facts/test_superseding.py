@@ -79,10 +79,11 @@ def test_what_describes_a_teammate_is_superseded_only_by_a_fact_about_them(alice
     assert "I prefer tabs." not in alice.facts()
 
 
-def test_a_plain_fact_with_an_end_can_end_a_lasting_one(alice):
+@pytest.mark.parametrize("first_kind", [None, "temporary"])
+def test_a_plain_fact_with_an_end_can_end_a_lasting_one(alice, first_kind):
     old = alice.remember("I work at Acme.")
     said = {"content": "I work at Acme until Friday.", "valid_until": soon()}
-    assert "`kind`" in refused(alice, old=old, **said)
+    assert "`kind`" in refused(alice, old=old, kind=first_kind, **said)
     assert alice.tool("memory_remember", kind="fact", supersedes=[old], **said)["superseded"] == [old]
     assert alice.facts() == [said["content"]]
 
@@ -114,3 +115,23 @@ def test_saying_a_correction_again_reinforces_it_though_it_became_global(alice):
     assert project.tool("memory_remember", content="My desk is on floor 5.")["reinforced"] == [new]
     project.remember("My desk is on floor 5.", valid_until=soon())
     assert alice.get(f"facts/{new}")["valid_until"] is None, "one project cannot end it for the others by repeating it"
+
+
+def test_a_projects_statement_does_not_merge_into_a_global_fact_that_was_said_elsewhere(alice):
+    bower = alice.remember("Install packages with bower.", kind="convention")
+    everywhere = alice.remember(NPM, kind="convention", supersedes=[bower])
+    project = in_project(alice, "a")
+    project.remember(NPM, kind="convention")
+    alice.remember("Install packages with bun.", kind="convention", supersedes=[everywhere])
+    assert NPM in project.facts()
+
+
+def test_a_late_correction_of_a_global_fact_does_not_go_into_history_behind_one_projects(alice):
+    older = [
+        alice.remember("My desk is on floor 2.", valid_from="2020-01-01T00:00:00Z"),
+        alice.remember("My desk is on floor 7.", project="a"),
+    ]
+    late = {"content": "My desk is on floor 5.", "project": "a", "valid_from": "2021-01-01T00:00:00Z"}
+    [refusal] = alice.tool("memory_remember", supersedes=older, **late)["not_superseded"]
+    assert (refusal["id"], "said later" in refusal["reason"]) == (older[1], True)
+    assert alice.facts("project=b") == [late["content"]]

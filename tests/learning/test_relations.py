@@ -7,7 +7,7 @@ import pytest
 from core.jobs import worker
 from facts.models import Fact
 from tests.cast import run_jobs
-from tests.learning.model import fact, finds, learn, number_of, shown
+from tests.learning.model import fact, finds, learn, shown
 from tests.turns import user
 
 FLOOR_2, FLOOR_5 = "My desk is on floor 2.", "My desk moved to floor 5."
@@ -146,12 +146,40 @@ def test_the_model_does_not_spread_a_projects_convention(alice, model, order, na
     known = {"Packages are installed with npm.": "convention", "Packages are locked in package-lock.json.": "fact"}
     older = [alice.remember(content, kind=kind) for content, kind in known.items()]
     run_jobs()
-    model.say(
-        lambda request: {
-            "facts": [{"relation": "supersedes", "target": number_of(one, request)} for one in list(known)[::order]]
-        }
-    )
+    model.say(finds(*({"relation": "supersedes", "target": one} for one in list(known)[::order])))
     alice.remember("Packages are installed and locked with pnpm.", project="a", supersedes=older * named_by_the_agent)
     run_jobs()
     assert set(alice.facts("project=b")) == set(known)
     assert len(alice.get("jobs?kind=ingest")["results"][0]["result"]["rejected"]) == 2
+
+
+def test_the_model_judges_a_correction_that_became_global_by_the_project_it_was_said_in(alice, model):
+    rule = "My desk is booked through the wiki."
+    alice.remember(rule, kind="convention")
+    alice.remember("My desk is on floor 3.", project="a")
+    old = alice.remember(FLOOR_2)
+    run_jobs()
+    model.say(finds(*({"relation": "supersedes", "target": one} for one in ("wiki", "floor 3"))))
+    alice.remember(FLOOR_5, project="a", supersedes=[old])
+    run_jobs()
+    assert alice.facts("project=a") == alice.facts("project=b") == [FLOOR_5, rule]
+
+
+def test_a_correction_that_became_global_is_not_merged_into_one_projects_fact(alice, model):
+    alice.remember(FLOOR_2)
+    alice.remember("I sit on floor 5.", project="a")
+    run_jobs()
+    model.say(finds({"relation": "supersedes", "target": "floor 2"}, {"relation": "reinforces", "target": "I sit"}))
+    alice.remember(FLOOR_5, project="a")
+    run_jobs()
+    assert alice.facts("project=b") == [FLOOR_5]
+
+
+def test_a_passing_mention_retires_no_lasting_fact_though_it_repeats_one(alice, model):
+    known = ["I am in Rome.", "I live in Porto."]
+    for content in reversed(known):
+        alice.remember(content)
+    run_jobs()
+    model.say(finds(fact(known[0], kind="temporary", relation="supersedes", target="Porto")))
+    learn(alice, "chat", known[0])
+    assert set(alice.facts()) == set(known)
