@@ -97,8 +97,10 @@ def skip_ids(*given_out: dict[str, int]) -> None:
 
 
 def migrate() -> None:
-    connection.check_constraints()  # A table cannot be altered while its checks are pending.
-    call_command("migrate", interactive=False, verbosity=0)
+    # A table cannot be altered while its checks are pending, and here no commit runs them between migrations.
+    executor = MigrationExecutor(connection, progress_callback=lambda *_: connection.check_constraints())
+    executor.migrate(executor.loader.graph.leaf_nodes())
+    call_command("migrate", interactive=False, verbosity=0)  # for `post_migrate`, which only the command sends
     connection.check_constraints()
 
 
