@@ -4,7 +4,7 @@ addEventListener("load", () => {
   if (!window.django?.jQuery) return;
   django.jQuery(() => {
     for (const select of document.querySelectorAll("select.admin-autocomplete")) {
-      for (const part of select.nextElementSibling.querySelectorAll("[role], input")) {
+      for (const part of select.nextElementSibling.querySelectorAll("[role]:not([role=presentation]), input")) {
         part.setAttribute("aria-label", select.labels[0].textContent);
       }
     }
