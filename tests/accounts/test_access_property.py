@@ -50,7 +50,7 @@ def traits(rng):
     }
 
 
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.fuzz) for seed in range(2, 8))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.fuzz) for seed in range(1, 8))])
 def test_every_read_agrees_with_the_rules(db, seed):
     rng = random.Random(seed)
     made = {name: circles.add(Operator(), name) for name in CIRCLES}

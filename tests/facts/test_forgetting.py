@@ -8,6 +8,7 @@ from django.db.models import F
 from core.accounts import tokens
 from core.accounts.actor import Operator
 from core.jobs import housekeeping
+from facts import statements
 from facts.models import Fact, Forgetting, Receipt
 from tests.cast import Caller, run_jobs
 from tests.scan import tables_holding
@@ -180,8 +181,13 @@ def test_a_message_can_be_forgotten_restored_and_erased_by_itself(alice):
 
 
 def test_erasing_everything_takes_all_of_one_person_and_nothing_of_another(alice, bob):
-    for number in range(250):
-        alice.remember(f"Hive {number} is strong.", circles=["backend"] * (number % 2))
+    labels = [
+        Fact.objects.get(pk=alice.remember("Hive 0 is strong.", circles=circles)).label for circles in ([], ["backend"])
+    ]
+    Fact.objects.bulk_create(
+        statements.prepare(alice.person.pk, labels[number % 2], f"Hive {number} is strong.", embed=False)[0]
+        for number in range(2, 250)
+    )
     for number in range(3):
         bob.remember(f"Bob's fact {number}.", circles=["backend"])
     alice.say("chat", {"role": "user", "content": "I keep bees.", "id": "1"})
