@@ -15,7 +15,7 @@ from core.errors import Conflict, Forbidden
 from core.events import emit
 from core.locks import lock_person
 from core.text.injection import looks_like_injection
-from facts import profile, reading, statements, versions
+from facts import profile, reading, statements, superseding, versions
 from facts.events import EditHeld, FactEdited, FactShared, StatusSet, SupersedeUndone, audience_of
 from facts.models import Fact, Status
 
@@ -151,7 +151,9 @@ def undo_supersede(actor: Actor, fact_id: UUID) -> Fact:
     fact = writable(actor, Fact.objects.visible_to(actor).with_history().select_for_update(no_key=True), fact_id)
     if not fact.superseded_at:
         raise Conflict("This fact is not superseded.", "id")
+    successor = fact.superseded_by
     versions.link(fact, None, None)
+    superseding.return_to_project(successor)
     profile.refresh_for(fact)
     emit(SupersedeUndone(actor, fact.owner_id, fact=fact.pk, audience=audience_of(fact)))
     return fact

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from core.accounts.actor import Actor
 from core.accounts.labels import may_write
-from facts import versions
+from facts import profile, versions
 from facts.models import PERSONAL_KINDS, WORK_KINDS, Fact, Kind, Status
 
 
@@ -32,7 +32,21 @@ def supersede(actor: Actor, new: Fact, older: Collection[Fact], *, statement: Fa
     reasons = {old: refusal(actor, new, old, kinds, project) for old in older}
     allowed = [old for old, reason in reasons.items() if not reason]
     refusals = {old.pk: reason for old, reason in reasons.items() if reason}
-    return Superseded(versions.supersede(new, allowed, since=statement.valid_from), refusals)
+    retired = versions.supersede(new, allowed, since=statement.valid_from)
+    if new.pk in retired:  # it arrived late
+        return_to_project(new)
+    return Superseded(retired, refusals)
+
+
+def return_to_project(fact: Fact | None) -> None:
+    """A fact that became global stays so only while it replaces a global one. So do its later versions."""
+    while fact and fact.origin_project and not fact.project:
+        if Fact.objects.filter(superseded_by=fact, project="").exists():
+            return
+        profile.refresh_for(fact)  # first, since a profile is made of global facts
+        fact.project, fact.origin_project = fact.origin_project, ""
+        fact.save(update_fields=["origin_project", "project"])
+        fact = fact.superseded_by
 
 
 def likely_kinds(new: Fact, older: Collection[Fact]) -> set[str]:

@@ -135,3 +135,24 @@ def test_a_late_correction_of_a_global_fact_does_not_go_into_history_behind_one_
     [refusal] = alice.tool("memory_remember", supersedes=older, **late)["not_superseded"]
     assert (refusal["id"], "said later" in refusal["reason"]) == (older[1], True)
     assert alice.facts("project=b") == [late["content"]]
+
+
+def test_undoing_gives_a_correction_its_project_back(alice):
+    older = [alice.remember("The port is 80."), alice.remember("The proxy is on port 80.")]
+    project = in_project(alice, "a")
+    new = project.remember("The shop is on port 81.", supersedes=older)
+    project.remember("The shop is on port 82.", supersedes=[new])
+    alice.post(f"facts/{older[0]}/undo-supersede")
+    assert alice.facts("project=b") == ["The shop is on port 82.", "The port is 80."], "it still replaces the other"
+    alice.post(f"facts/{older[1]}/undo-supersede")
+    assert alice.facts("project=b") == ["The proxy is on port 80.", "The port is 80."]
+    assert "The shop is on port 82." in project.facts()
+
+
+@pytest.mark.parametrize("follows_a_global_version", [False, True])
+def test_a_late_statement_becomes_global_only_to_fill_a_gap_in_history(alice, follows_a_global_version):
+    first = [alice.remember("The port is 79.", valid_from="2020-01-01T00:00:00Z")] if follows_a_global_version else []
+    current = alice.remember("The port is 80.", supersedes=first)
+    alice.remember("The port is 8080.", project="a", valid_from="2021-01-01T00:00:00Z", supersedes=[current])
+    then = {name: alice.search("port", project=name, as_of="2022-01-01T00:00:00Z") for name in "ab"}
+    assert then == {"a": ["The port is 8080."], "b": ["The port is 8080."] * follows_a_global_version}
