@@ -3,22 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from uuid import UUID, uuid4, uuid5
+from uuid import UUID, uuid5
 
 from django.db import transaction
 from django.utils import timezone
 
-from core.accounts import tombstones
 from core.accounts.actor import Actor
 from core.errors import Conflict
 from core.locks import lock_person
 from core.text.fence import unfenced
 from core.text.secrets import redact, redact_json
-from sessions_app import access, budget, extraction, passages, signals, tool_copies
+from sessions_app import access, budget, extraction, passages, resends, signals, tool_copies
 from sessions_app.models import Message, Role, Session, Status
 from sessions_app.shapes import Incoming
-
-MESSAGE_IDS = UUID("0d3c6f1e-5a52-4c0b-9a0e-6f7d1b2c8e41")
 
 
 @dataclass
@@ -39,7 +36,7 @@ def append(
     access.require_member(actor, session.label)
     session = access.locked(session)
 
-    unseen = unseen_in(session, batch)
+    unseen = resends.unseen_in(session, batch)
     # A resend of what was stored is no conflict: the first reply may have been lost.
     if expected_seq not in (None, session.last_seq) and (unseen or not batch):
         raise Conflict(f"The session is at seq {session.last_seq}. Read what is new and try again.", "expected_seq")
@@ -50,20 +47,6 @@ def append(
         signals.appended.send(None, actor=actor, session=session, messages=messages)
         extraction.queue_if_enough(session)
     return Appended(len(unseen), len(batch) - len(unseen), session.last_seq, redacted)
-
-
-def message_id(session: Session, client_id: str) -> UUID:
-    """Made from the key, not the session's id, so that it is the same after the session is erased and opened anew."""
-    return uuid5(MESSAGE_IDS, f"{session.keyspace}/{session.key}/{client_id}")
-
-
-def unseen_in(session: Session, batch: list[Incoming]) -> dict[UUID, Incoming]:
-    by_id: dict[UUID, Incoming] = {}
-    for incoming in batch:
-        by_id.setdefault(message_id(session, incoming.id) if incoming.id else uuid4(), incoming)
-    named = [pk for pk, incoming in by_id.items() if incoming.id]
-    seen = tombstones.tombstoned(named).union(Message.objects.filter(pk__in=named).values_list("pk", flat=True))
-    return {pk: incoming for pk, incoming in by_id.items() if pk not in seen}
 
 
 def rows_for(actor: Actor, session: Session, pk: UUID, incoming: Incoming) -> Iterator[Message]:

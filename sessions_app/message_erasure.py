@@ -3,8 +3,7 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from core.accounts import tombstones
-from sessions_app import budget, passages
+from sessions_app import budget, passages, resends
 from sessions_app.copies import remove_copies
 from sessions_app.models import Message
 
@@ -14,6 +13,7 @@ BLANKED = ["content", "speaker", "tool_calls", "withheld", "forgotten_at", "toke
 def blank(messages: QuerySet[Message]) -> None:
     """Set the text aside, out of reach of every read, search and summary."""
     rows = list(messages.filter(forgotten_at=None))
+    resends.block(rows)
     texts: dict[int, list[str]] = {}
     for message in rows:
         texts.setdefault(message.owner_id, []).append(message.content)
@@ -33,7 +33,7 @@ def unblank(messages: QuerySet[Message]) -> None:
         vars(message).update(message.withheld or {}, withheld=None, forgotten_at=None)
     save(rows)
     passages.index(rows)
-    tombstones.remove_tombstones([message.pk for message in rows])
+    resends.unblock(rows)
 
 
 def erase(messages: QuerySet[Message]) -> None:

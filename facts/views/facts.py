@@ -19,9 +19,10 @@ from core.api.pagination import PageInput, page_of, paginate
 from core.text.cleaning import normal
 from facts import editing, reading, receipts
 from facts.forgetting import erase, forget, restore
+from facts.forgetting.tools import ForgetResponse, forgotten_reply
 from facts.models import Fact, Forgetting, Kind, Status
 from facts.serializers import FactResponse, show
-from facts.tools import ForgetResponse, content_field, forgotten_reply
+from facts.tools import content_field
 
 
 class FactsQuery(PageInput):

@@ -6,7 +6,7 @@ from core.errors import Conflict
 from memoryhub.transfer.models import Backlog
 from memoryhub.transfer.readers.items import Conversation
 from memoryhub.transfer.report import Report
-from sessions_app import access, capture, extraction
+from sessions_app import access, capture, extraction, resends
 from sessions_app.models import Message, Session, Status
 
 
@@ -16,8 +16,8 @@ def store_conversation(actor: Actor, conversation: Conversation, report: Report)
     if session and session.circles:
         raise Conflict("A shared session has this conversation's key, and private history does not go into one.")
     named = session or Session(keyspace=actor.person.pk, key=key)
-    unseen = capture.unseen_in(named, conversation.messages)
-    seen = {capture.message_id(named, message.id) for message in conversation.messages} - unseen.keys()
+    unseen = resends.unseen_in(named, conversation.messages)
+    seen = {resends.message_id(named, message.id) for message in conversation.messages} - unseen.keys()
     forgotten = len(tombstones.tombstoned(seen))
     report.forgotten += forgotten
     report.known += len(seen) - forgotten

@@ -20,7 +20,7 @@ from memoryhub.transfer.readers.own import NamedLabel, SavedMessage, SavedSessio
 from memoryhub.transfer.report import Report
 from memoryhub.transfer.storing import ids, labels
 from memoryhub.transfer.storing.messages import append
-from sessions_app import access, budget, capture, scratchpad
+from sessions_app import access, budget, resends, scratchpad
 from sessions_app.compaction import compact
 from sessions_app.models import Message, Note, Session, Status
 
@@ -91,7 +91,7 @@ def place_for(actor: Actor, saved: SavedSession, label: Label) -> tuple[str, Ses
 def ids_here(actor: Actor, session: Session, source: Source) -> list[UUID]:
     """The ids that an exported message may have here."""
     if source.client_id:
-        return [capture.message_id(session, source.client_id)]
+        return [resends.message_id(session, source.client_id)]
     return [source.id, ids.derived(actor, source.id)]
 
 
@@ -146,7 +146,7 @@ def unseen(actor: Actor, session: Session, batch: list[SavedMessage], report: Re
 def row_for(actor: Actor, session: Session, saved: SavedMessage, fresh: dict[UUID, UUID]) -> Message:
     client_id = saved.source.client_id
     return Message(
-        id=capture.message_id(session, client_id) if client_id else fresh[saved.source.id],
+        id=resends.message_id(session, client_id) if client_id else fresh[saved.source.id],
         client_id="" if saved.columns["forgotten_at"] else client_id,
         session=session,
         owner_id=actor.person.pk,

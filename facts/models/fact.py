@@ -1,22 +1,17 @@
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Self
-from uuid import uuid4
 
-from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Q
 from django.db.models.functions import Upper
 from django.utils import timezone
 
 from core.accounts.actor import Actor
 from core.accounts.labels import SHARED, Labelled, in_project, owned_or_writable, readable
-from core.accounts.models import Token
 from core.search.models import INDEX_COLUMNS, Indexed, search_indexes
 from sessions_app.models import Message, Session
-
-RESTORE_WINDOW = timedelta(days=7)
 
 
 class Kind(models.TextChoices):
@@ -176,110 +171,3 @@ class Fact(Indexed, Labelled):
     @property
     def can_undo_supersede(self) -> bool:
         return self.state == SUPERSEDED and self.status == Status.ACTIVE
-
-
-class Episode(models.Model):
-    """Something to learn from: a remembered statement, or a stretch of a session. It holds ids and no text."""
-
-    # Derived from the owner and the client's id, if it gave one. That is what makes a resend a no-op.
-    id = models.UUIDField(primary_key=True, default=uuid4)
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    fact = models.ForeignKey(Fact, models.SET_NULL, null=True, related_name="+")
-    session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="+")
-    read_seq = models.IntegerField(default=0)  # the stretch starts after this, which moves on as it is read
-    last_seq = models.IntegerField(default=0)
-    read_characters = models.IntegerField(default=0)  # of the next message, if it is too long to read at once
-    rescue = models.BooleanField(default=False)  # these messages are about to leave the agent's context
-    reply = models.JSONField(default=dict)
-    created_at = models.DateTimeField(default=timezone.now)
-
-
-class ReceiptQuerySet(models.QuerySet["Receipt"]):
-    def visible_to(self, actor: Actor) -> Self:
-        return self.filter(person=actor.person)
-
-
-class Receipt(models.Model):
-    """Which token was shown which facts, in which session, when."""
-
-    # Written on every search, so it takes no lock on the rows that it points to.
-    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_constraint=False, db_index=False)
-    token = models.ForeignKey(Token, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
-    session = models.ForeignKey(Session, models.DO_NOTHING, null=True, db_constraint=False, db_index=False)
-    fact_ids = ArrayField(models.UUIDField())
-    via = models.CharField(max_length=20)
-    created_at = models.DateTimeField(default=timezone.now, db_index=True)
-
-    objects = ReceiptQuerySet.as_manager()
-
-    class Meta:
-        indexes = [models.Index(fields=["person", "-created_at"], name="receipt_newest")]
-
-
-class ForgettingQuerySet(models.QuerySet["Forgetting"]):
-    def visible_to(self, actor: Actor) -> Self:
-        if actor.shared_label:
-            return self.none()
-        rows = self.filter(by_staff=True) if actor.moderating else self.filter(owner=actor.person)
-        if actor.project is None:
-            return rows
-        facts = Fact.objects.filter(forgetting=OuterRef("pk"))
-        messages = Message.objects.filter(in_project(actor.project, "session__project"), forgettings=OuterRef("pk"))
-        newest = facts.exclude(superseded_by__forgetting=F("forgetting"))
-        return rows.filter(Exists(newest.for_project(actor.project)) | (~Exists(facts) & Exists(messages)))
-
-
-class Forgetting(models.Model):
-    """What went in one act of forgetting, for as long as it can be restored."""
-
-    id = models.UUIDField(primary_key=True, default=uuid4)
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    by_staff = models.BooleanField(default=False)
-    reason = models.TextField(blank=True)
-    messages = models.ManyToManyField(Message, related_name="forgettings")
-    # Versions that stay but were superseded by one that went: id -> [that one, since when, its stand-in].
-    relinked = models.JSONField(default=dict)
-    created_at = models.DateTimeField(default=timezone.now, db_index=True)
-
-    objects = ForgettingQuerySet.as_manager()
-
-    class Meta:
-        verbose_name_plural = "forgotten facts"  # the only kind of forgetting that admin shows
-
-    @property
-    def erased_at(self) -> datetime:
-        return self.created_at + RESTORE_WINDOW
-
-
-class Derived(models.Model):
-    """Text made from facts. It is deleted when one of them is forgotten, and not served once one is not live."""
-
-    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    fact_ids = ArrayField(models.UUIDField())
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        abstract = True
-
-
-class Profile(Derived):
-    """A profile that a chat model condensed. Without one, a rule picks the lines as they are asked for."""
-
-    lines = models.JSONField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["person"], name="profile_person")]
-        indexes = [GinIndex(fields=["fact_ids"], name="profile_facts")]
-
-
-class Snapshot(Derived):
-    """What a session's agent is told at the start, frozen so that prompt caches keep hitting."""
-
-    session = models.ForeignKey(Session, models.CASCADE, related_name="+", db_index=False)
-    epoch = models.IntegerField()
-    project = models.TextField(blank=True)
-    text = models.TextField(blank=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["session", "person"], name="snapshot_session")]
-        indexes = [GinIndex(fields=["fact_ids"], name="snapshot_facts")]
