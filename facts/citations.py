@@ -1,71 +1,97 @@
-"""Which messages say what a fact says."""
+"""Which messages a fact came from.
 
-from collections.abc import Iterable
-from datetime import timedelta
-from typing import Any
+A chat model names them when it learns a fact. For one that an agent remembered, they are worked out from its episode:
+on request at first, since the turn may not be stored yet, and an hour later once and for all, by a job.
+"""
 
-from django.dispatch import receiver
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from core.accounts.actor import Actor
-from core.search.passages import split
-from core.search.terms import terms
-from facts.models import Fact
-from sessions_app import message_erasure, signals
-from sessions_app.models import Message, Role, Session
+from core.jobs.housekeeping import every_minute
+from core.jobs.models import Job
+from core.jobs.queue import enqueue
+from core.locks import lock_person
+from core.providers.errors import ProviderDown
+from core.search.similarity import Similarity
+from facts.evidence import sources
+from facts.evidence.signs import Signs
+from facts.evidence.wording import Statement
+from facts.models import Episode, Fact
+from sessions_app.models import Message
 
-RECENT_MESSAGES = 20
-MIN_SHARED_TERMS = 0.6
-# An agent writes "The user keeps bees" for "I keep bees".
-NARRATION = frozenset(terms("user person"))
-
-
-class KeyTerms:
-    def __init__(self, text: str, names: Iterable[str] = ()) -> None:
-        self.text = text
-        self.wanted = set(terms(text)) - NARRATION - set(terms(" ".join(names)))
-        self.numbers = {term for term in self.wanted if term.isdigit()}
+EPISODES_PER_RUN = 50
+Citation = Fact.sources.through
 
 
-class Wording:
-    """A text, taken apart once to be compared with many statements."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.passages = [set(terms(passage)) for passage in split(text)]
-
-    def says(self, statement: KeyTerms) -> bool:
-        """Whether one passage holds most of the statement's words, and all of its numbers."""
-        if not (wanted := statement.wanted):
-            return statement.text in self.text
-        return any(
-            statement.numbers <= said and len(wanted & said) >= MIN_SHARED_TERMS * len(wanted) for said in self.passages
-        )
+def signs_of(fact: Fact, similarity: Similarity) -> Signs:
+    return Signs(Statement(fact.content, [fact.owner.name]), similarity)
 
 
-def says(text: str, statement: str, names: Iterable[str] = ()) -> bool:
-    return Wording(text).says(KeyTerms(statement, names))
+def occasion_of(episode: Episode) -> sources.Occasion:
+    return sources.Occasion(episode.created_at, episode.calling_session_id, episode.calling_seq)
 
 
-def cite_recent(actor: Actor, fact: Fact) -> None:
-    """Cite the person's own words in the calling session, or failing that the assistant's."""
-    mine = Message.objects.filter(session=actor.session_id, owner=actor.person).spoken().unforgotten()
-    recent = mine.order_by("-seq")[:RECENT_MESSAGES]
-    saying = [message for message in recent if says(message.content, fact.content, [actor.person.name])]
-    fact.sources.add(*([message for message in saying if message.role == Role.USER] or saying))
+def uncited() -> QuerySet[Episode]:
+    return Episode.objects.filter(is_cited=False, fact__isnull=False)
 
 
-@receiver(signals.appended)
-def cite_late(actor: Actor, session: Session, messages: list[Message], **kwargs: Any) -> None:
-    """Many agents store a turn only when it is over, after they have remembered something from it."""
-    lately = timezone.now() - timedelta(hours=1)
-    said = [message for message in messages if message.role == Role.USER][-RECENT_MESSAGES:]
-    if not said:
-        return
-    uncited = Fact.objects.filter(session=session, owner=actor.person, created_at__gt=lately, sources=None)
-    for fact in uncited.only("content", "forgetting").order_by("-created_at")[:RECENT_MESSAGES]:
-        saying = [message for message in said if says(message.content, fact.content, [actor.person.name])]
-        fact.sources.add(*saying)
-        if saying and fact.forgetting:
-            fact.forgetting.messages.add(*saying)
-            message_erasure.blank(fact.forgetting.messages.all())
+def cited(facts: Collection[Fact], similarity: Similarity) -> dict[UUID, set[UUID]]:
+    """The ids of each fact's sources, whoever may read them."""
+    found, by_id = stored(facts), {fact.pk: fact for fact in facts}
+    for episode in uncited().filter(fact__in=by_id):
+        if episode.fact_id:
+            found[episode.fact_id] |= source_of(episode, by_id[episode.fact_id], similarity)
+    return found
+
+
+def stored(facts: Collection[Fact]) -> dict[UUID, set[UUID]]:
+    found: dict[UUID, set[UUID]] = {fact.pk: set() for fact in facts}
+    rows = Citation.objects.filter(fact__in=found).exclude(pk__in=by_words_alone(uncited().filter(fact__in=found)))
+    for fact_id, message_id in rows.values_list("fact", "message"):
+        found[fact_id].add(message_id)
+    return found
+
+
+def by_words_alone(episodes: QuerySet[Episode]) -> list[int]:
+    """0.1.0 recorded no seq, and cited whichever messages of the session shared most of a fact's words."""
+    places = set(episodes.filter(calling_seq=None).exclude(calling_session=None).values_list("fact", "calling_session"))
+    rows = Citation.objects.filter(fact__in=[fact_id for fact_id, _ in places])
+    return [pk for pk, *place in rows.values_list("pk", "fact", "message__session") if tuple(place) in places]
+
+
+def source_of(episode: Episode, fact: Fact, similarity: Similarity) -> set[UUID]:
+    """The person's message stands for the exchange, unless only a reply shows the fact."""
+    signs = signs_of(fact, similarity)
+    if not (exchange := sources.find(signs, episode.owner_id, occasion_of(episode)).exchange):
+        return set()
+    return {sources.clearest(signs, exchange).pk}
+
+
+def due() -> QuerySet[Episode]:
+    return uncited().filter(created_at__lt=timezone.now() - sources.RECENT)
+
+
+@every_minute
+def queue_due() -> None:
+    for owner_id in due().values_list("owner", flat=True).distinct():
+        enqueue("cite", owner_id, owner_id)
+
+
+def store(job: Job) -> bool:
+    similarity = Similarity()
+    batch = due().filter(owner=job.owner_id).select_related("fact__owner").order_by("created_at")[:EPISODES_PER_RUN]
+    found = {episode.pk: source_of(episode, episode.fact, similarity) for episode in batch if episode.fact}
+    if similarity.degraded:
+        raise ProviderDown("The embedder is unavailable.")
+    with job.writing():
+        lock_person(int(job.subject))
+        episodes = uncited().filter(pk__in=found)  # less what was erased meanwhile
+        Citation.objects.filter(pk__in=by_words_alone(episodes)).delete()
+        kept = set(Message.objects.filter(pk__in=set().union(*found.values())).values_list("pk", flat=True))
+        rows = [Citation(fact_id=one.fact_id, message_id=pk) for one in episodes for pk in found[one.pk] & kept]
+        Citation.objects.bulk_create(rows, ignore_conflicts=True)
+        episodes.update(is_cited=True)
+    return len(found) == EPISODES_PER_RUN

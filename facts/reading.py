@@ -4,14 +4,15 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from core.accounts.actor import Actor
 from core.errors import NotFound
 from core.search import engine
-from facts import receipts, versions
-from facts.models import Fact, FactQuerySet
-from sessions_app.models import Message
+from core.search.similarity import Similarity
+from facts import citations, receipts, versions
+from facts.models import Episode, Fact, FactQuerySet
+from sessions_app.models import Message, Session
 
 
 def no_fact(field: str = "id") -> NotFound:
@@ -61,4 +62,13 @@ def history(actor: Actor, fact_id: UUID) -> list[Fact]:
 
 def sources(actor: Actor, fact: Fact) -> QuerySet[Message]:
     """Reading a fact gives no right to read what it came from."""
-    return Message.objects.visible_to(actor).filter(facts=fact).select_related("session").order_by("at", "seq")
+    cited = citations.cited([fact], Similarity())[fact.pk]
+    return Message.objects.visible_to(actor).filter(pk__in=cited).select_related("session").order_by("at", "seq")
+
+
+def said_in(actor: Actor, session: Session) -> FactQuerySet:
+    """The facts, in any state, that were remembered in a session or learnt from it."""
+    remembered = Episode.objects.filter(calling_session=session).values("fact")
+    cited = citations.Citation.objects.filter(message__session=session).values("fact")
+    came_from_it = Q(session=session) | Q(pk__in=remembered) | Q(pk__in=cited)
+    return Fact.objects.viewable_by(actor).filter(came_from_it)

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID, uuid4, uuid5
 
 from django.db import transaction
+from django.db.models import Subquery
 
 from core.accounts.actor import Actor
 from core.accounts.labels import Label, circles_named
@@ -15,9 +16,10 @@ from core.jobs.queue import enqueue
 from core.locks import lock_person
 from core.providers import chat
 from core.search import engine
-from facts import citations, profile, reading, receipts, statements
+from facts import profile, reading, receipts, statements
 from facts.events import FactRemembered
 from facts.models import PERSONAL_KINDS, Episode, Fact, Kind, Status
+from sessions_app.models import Session
 
 EPISODE_IDS = UUID("b0a7c1f4-2d69-4f35-8c1b-93e5a4d7f206")
 RELATED = 5
@@ -69,7 +71,9 @@ def remember(
             return answer(actor, first)
         stored, reply = store(actor, fact, supersedes, kind)
         reply |= {"redacted": redacted, "related": [str(other) for other in related if other != stored.pk]}
-        episode = Episode.objects.create(id=pk, owner=actor.person, fact=stored, reply=reply)
+        seq = Subquery(Session.objects.filter(pk=actor.session_id).values("last_seq")) if actor.session_id else None
+        place = {"calling_session_id": actor.session_id, "calling_seq": seq}  # from which `citations` finds its source
+        episode = Episode.objects.create(id=pk, owner=actor.person, fact=stored, reply=reply, **place)
         if chat.configured() and reply["created"] and stored.status == Status.ACTIVE:
             enqueue("ingest", episode.pk, actor.person.pk)
         return answer(actor, episode)
@@ -86,8 +90,6 @@ def store(actor: Actor, fact: Fact, supersedes: Collection[UUID], kind: str | No
         # Reinforcing a fact from elsewhere would tell the group that the person had said this in private.
         repeats = repeats.filter(session=actor.session_id) | repeats.visible_to(actor)
     outcome = statements.store(actor, fact, repeats=repeats.first(), supersedes=targets, kind=kind)
-    if actor.session_id:
-        citations.cite_recent(actor, outcome.fact)
     profile.refresh_for(outcome.fact)
 
     emit(outcome.event(FactRemembered, actor))

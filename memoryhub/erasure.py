@@ -6,7 +6,6 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Model, Q, Value
-from django.db.models.expressions import RawSQL
 from django.dispatch import receiver
 
 from core.jobs.models import UNFINISHED, Job
@@ -15,10 +14,10 @@ from facts.models import Fact, Forgetting, Profile, Receipt, Snapshot
 from facts.signals import person_erased
 from memoryhub.transfer import uploads
 from memoryhub.transfer.models import Chunk, Upload
-from sessions_app import budget, lifecycle, message_erasure, scratchpad, tool_copies
+from sessions_app import lifecycle, message_erasure, scratchpad, summary_copies, titles, tool_copies, withholding
 from sessions_app.copies import Removed
-from sessions_app.models import Message, Note, Passage, Session, Summary
-from sessions_app.signals import person_withdrawn, text_removed
+from sessions_app.models import Cut, Message, Note, Passage, Session, Summary, Withheld
+from sessions_app.signals import person_withdrawn, text_removed, text_restored
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,8 @@ class TextStore:
     model: type[Model]
     # A fact or a message was forgotten or erased: remove what this model has of it.
     remove_copies: Callable[[Removed], object] | None = None
+    # The forgetting of this id is undone: put back what was removed. Messages are not copies, and come back first.
+    restore_copies: Callable[[UUID], object] | None = None
     # A person erases their part of sessions that others still use. The model has an `owner` and a `session`.
     withdraw: Callable[[int, Collection[UUID]], object] | None = None
     # A person is erased. A model has either this, or a parent whose deletion cascades to it.
@@ -41,17 +42,12 @@ def delete_derived(model: type[Profile | Snapshot]) -> Callable[[Removed], objec
     return lambda removed: model.objects.filter(fact_ids__overlap=Value(removed.ids)).delete()
 
 
-def delete_passages(removed: Removed) -> None:
-    # As one array, since erasing a person passes tens of thousands of ids.
-    Passage.objects.filter(message__in=RawSQL("SELECT unnest(%s::uuid[])", [removed.ids])).delete()
-
-
 def erase_messages(person_id: int, session_ids: Collection[UUID]) -> None:
-    message_erasure.erase(Message.objects.filter(session__in=session_ids, owner=person_id))
+    message_erasure.erase(Message.objects.filter(session__in=session_ids, owner=person_id), person_id)
 
 
-def delete_notes(person_id: int, session_ids: Collection[UUID]) -> None:
-    Note.objects.filter(session__in=session_ids, owner=person_id).delete()
+def delete_part(model: type[Note | Withheld]) -> Callable[[int, Collection[UUID]], object]:
+    return lambda person_id, ids: model.objects.filter(session__in=ids, owner=person_id).delete()
 
 
 def clear_titles(person_id: int, session_ids: Collection[UUID]) -> None:
@@ -72,14 +68,16 @@ def delete_jobs(person_id: int) -> None:
 
 # Cleaned in this order. Jobs come last, as in the order of locks.
 TEXT_STORES: list[TextStore] = [
-    TextStore(Passage, remove_copies=delete_passages, parent=Message),
+    TextStore(Forgetting, erase_owned=erase.delete_forgettings),
+    TextStore(Passage, parent=Message),  # made anew whenever its message's text changes
+    TextStore(Cut, parent=Message),  # its quotes are of what its own forgetting holds, and go with that
+    TextStore(Withheld, remove_copies=withholding.scrub, withdraw=delete_part(Withheld), parent=Session),
     TextStore(Message, remove_copies=tool_copies.scrub, withdraw=erase_messages, parent=Session),
-    TextStore(Note, remove_copies=scratchpad.scrub, withdraw=delete_notes, parent=Session),
-    # Those that cover a message also go whenever its text changes: see `budget.text_changed`.
-    TextStore(Summary, remove_copies=budget.drop_quoting_summaries, parent=Session),
-    TextStore(Session, withdraw=clear_titles, erase_owned=withdraw_everywhere),
+    TextStore(Note, scratchpad.scrub, scratchpad.restore, withdraw=delete_part(Note), parent=Session),
+    # Those that cover a message also go whenever its text changes.
+    TextStore(Summary, summary_copies.scrub, summary_copies.restore, parent=Session),
+    TextStore(Session, titles.scrub, titles.restore, withdraw=clear_titles, erase_owned=withdraw_everywhere),
     TextStore(Fact, erase_owned=erase.delete_facts),
-    TextStore(Forgetting, erase_owned=delete_owned(Forgetting, "owner")),
     TextStore(Profile, remove_copies=delete_derived(Profile), erase_owned=delete_owned(Profile, "person")),
     TextStore(Snapshot, remove_copies=delete_derived(Snapshot), erase_owned=delete_owned(Snapshot, "person")),
     TextStore(Receipt, erase_owned=delete_owned(Receipt, "person")),  # no text, but it tells what they asked about
@@ -94,6 +92,13 @@ def remove_copies(removed: Removed, **kwargs: Any) -> None:
     for store in TEXT_STORES:
         if store.remove_copies:
             store.remove_copies(removed)
+
+
+@receiver(text_restored)
+def restore_copies(forgetting_id: UUID, **kwargs: Any) -> None:
+    for store in TEXT_STORES:
+        if store.restore_copies:
+            store.restore_copies(forgetting_id)
 
 
 @receiver(person_withdrawn)

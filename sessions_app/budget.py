@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Sum
+from django.db.models import QuerySet, Sum
 
 from core.jobs.queue import enqueue
 from core.text.tokens import estimate
-from sessions_app.copies import Removed
 from sessions_app.models import Message, Session, Summary
 
 NEAR = 0.85
@@ -39,16 +38,20 @@ def compact_if_near(session: Session) -> None:
         enqueue("compact", session.pk, session.owner_id)
 
 
+def earliest_seqs(messages: Iterable[Message]) -> dict[UUID, int]:
+    return {message.session_id: message.seq for message in sorted(messages, key=lambda one: -one.seq)}
+
+
 def text_changed(messages: Iterable[Message]) -> None:
-    """Drop the summaries that were built on these messages' old text, and have them rebuilt."""
-    earliest = {message.session_id: message.seq for message in sorted(messages, key=lambda one: -one.seq)}
+    """Drop our summaries that were built on these messages' old text. For an agent's, see `summary_copies`."""
+    earliest = earliest_seqs(messages)
     for session in Session.objects.filter(pk__in=earliest).order_by("pk").select_for_update(no_key=True):
-        drop_summaries(session, earliest[session.pk])
+        covering = session.summaries.filter(through_seq__gte=earliest[session.pk])
+        drop_summaries(session, covering.exclude(written_by="agent"))
 
 
-def drop_summaries(session: Session, from_seq: int) -> None:
-    """The session is locked."""
-    dropped = session.summaries.filter(through_seq__gte=from_seq)
+def drop_summaries(session: Session, dropped: QuerySet[Summary]) -> None:
+    """They are written again. The session is locked."""
     if covered := list(dropped.values_list("through_seq", flat=True)):
         dropped.delete()
         session.compact_through = max(session.compact_through, *covered)
@@ -56,14 +59,3 @@ def drop_summaries(session: Session, from_seq: int) -> None:
     session.revision += 1
     recount(session)
     session.save()
-
-
-def drop_quoting_summaries(removed: Removed) -> None:
-    """An agent writes its summary from its whole context, so it may quote what no message of the session says."""
-    if not removed.spellings:
-        return
-    spoke = Exists(Message.objects.filter(session=OuterRef("session"), owner=removed.owner_id))
-    for summary in Summary.objects.filter(spoke, written_by="agent").order_by("session", "through_seq").iterator():
-        if removed.is_quoted_in(summary.content):
-            for session in Session.objects.filter(pk=summary.session_id).select_for_update(no_key=True):
-                drop_summaries(session, summary.through_seq)

@@ -14,7 +14,7 @@ from core.errors import Forbidden
 from core.events import emit
 from core.locks import lock_person
 from sessions_app import access, budget, extraction, signals
-from sessions_app.copies import remove_copies
+from sessions_app.copies import Removed, remove_copies
 from sessions_app.events import SessionErased
 from sessions_app.models import Message, Session, Status
 
@@ -63,4 +63,4 @@ def delete(session_ids: Collection[UUID], owner_id: int) -> None:
     tombstones.add_tombstones(access.shared_key_id(*key) for key in shared_keys)
     messages.only("pk").delete()
     Session.objects.filter(pk__in=session_ids).delete()
-    remove_copies(owner_id, ids)
+    remove_copies(Removed(owner_id, ids))

@@ -1,48 +1,94 @@
-"""Forgetting messages. They are blanked in place and keep their seq. Callers have checked the right to do so."""
+"""Forgetting messages, whole or in part. They keep their seq. Callers have checked the right to do so."""
 
-from django.db.models import QuerySet
+from collections import defaultdict
+from collections.abc import Collection
+from functools import reduce
+from uuid import UUID
+
 from django.utils import timezone
 
-from sessions_app import budget, passages, resends
-from sessions_app.copies import remove_copies
-from sessions_app.models import Message
+from sessions_app import budget, cuts, passages, resends, summary_copies
+from sessions_app.copies import Removed, remove_copies
+from sessions_app.models import Cut, Message, MessageQuerySet, Passage
 
-BLANKED = ["content", "speaker", "tool_calls", "withheld", "forgotten_at", "tokens"]
+CHANGED = ["content", "speaker", "tool_calls", "withheld", "forgotten_at", "tokens", "client_id"]
 
 
-def blank(messages: QuerySet[Message]) -> None:
-    """Set the text aside, out of reach of every read, search and summary."""
-    rows = list(messages.filter(forgotten_at=None))
+def apply(new: Collection[Cut]) -> None:
+    """Put what the cuts name out of reach of every read, search and summary. They are all of one forgetting."""
+    rows = locked({cut.message_id for cut in new})
+    new = [cut for cut in new if cut.message_id in rows]
+    erased = set()
+    for cut in new:
+        message = rows[cut.message_id]
+        message.withheld = message.original if cut.forgetting_id else cuts.without(message.original, cut.part)
+        if not cut.forgetting_id and not cut.part:
+            erased.add(message.pk)
+    Cut.objects.bulk_create([cut for cut in new if cut.forgetting_id], batch_size=2000)
+    Cut.objects.filter(message__in=erased).delete()
+    for forgetting_id in {cut.forgetting_id for cut in new}:
+        summary_copies.withhold_covering(rows.values(), forgetting_id)
+    show_what_is_left(rows.values(), erased)
+
+
+def restore(forgetting_id: UUID) -> list[Message]:
+    """Returns the messages that have all their text again. What another forgetting hides stays hidden."""
+    undone = Cut.objects.filter(forgetting_id=forgetting_id)
+    rows = locked(set(undone.values_list("message", flat=True))).values()
+    undone.delete()
+    show_what_is_left(rows)
+    whole = [message for message in rows if not message.withheld and not cuts.has_gaps(message.content)]
+    resends.unblock(whole)
+    return whole
+
+
+def make_final(forgetting_ids: Collection[UUID]) -> None:
+    waiting = Cut.objects.filter(forgetting_id__in=forgetting_ids)
+    final = [Cut(message_id=cut.message_id, part=cut.part) for cut in waiting.order_by("pk")]
+    waiting.delete()
+    apply(final)
+
+
+def erase(messages: MessageQuerySet, owner_id: int) -> None:
+    rows = list(messages.unerased())
     resends.block(rows)
-    texts: dict[int, list[str]] = {}
+    texts = [(message.original["content"], message.session_id) for message in rows]
+    apply([Cut(message_id=message.pk) for message in rows])
+    remove_copies(Removed(owner_id, [message.pk for message in rows], texts))
+
+
+def overwrite(texts: dict[UUID, cuts.Text]) -> None:
+    """Give messages the text that an erasure left of them. A cut's places no longer hold, so it then hides it all."""
+    rows = [message for message in locked(texts).values() if message.original != texts[message.pk]]
+    Cut.objects.filter(message__in=rows, part__has_key="spans").update(part={})
     for message in rows:
-        texts.setdefault(message.owner_id, []).append(message.content)
-        message.withheld = {"content": message.content, "speaker": message.speaker, "tool_calls": message.tool_calls}
-        message.content = message.speaker = ""
-        message.tool_calls = [call | {"arguments": "{}"} for call in message.tool_calls]
-        message.forgotten_at = timezone.now()
-    save(rows)
-    ids = [message.pk for message in rows]
-    for owner_id, said in texts.items():
-        remove_copies(owner_id, ids, said)
+        message.withheld = texts[message.pk]
+    summary_copies.withhold_covering(rows, None)
+    show_what_is_left(rows)
 
 
-def unblank(messages: QuerySet[Message]) -> None:
-    rows = list(messages.filter(withheld__isnull=False).select_related("session"))
+def locked(ids: Collection[UUID]) -> dict[UUID, Message]:
+    """Two people may each forget a fact that the same tool result holds."""
+    rows = Message.objects.unerased().filter(pk__in=ids).select_related("session").order_by("pk")
+    return {message.pk: message for message in rows.select_for_update(no_key=True, of=["self"])}
+
+
+def show_what_is_left(rows: Collection[Message], erased: Collection[UUID] = ()) -> None:
+    parts = defaultdict(list)
+    for cut in Cut.objects.filter(message__in=[message.pk for message in rows]).order_by("pk"):
+        parts[cut.message_id].append(cut.part)
+    changed = []
     for message in rows:
-        vars(message).update(message.withheld or {}, withheld=None, forgotten_at=None)
-    save(rows)
-    passages.index(rows)
-    resends.unblock(rows)
-
-
-def erase(messages: QuerySet[Message]) -> None:
-    blank(messages)
-    messages.update(withheld=None, client_id="")
-
-
-def save(rows: list[Message]) -> None:
-    for message in rows:
+        was, waiting = (message.content, message.tool_calls), parts[message.pk]
+        left = reduce(cuts.without, waiting, message.original)
+        vars(message).update(left, content=cuts.shown(left["content"]), withheld=message.withheld if waiting else None)
+        is_blank = message.pk in erased or not all(waiting)
+        message.forgotten_at = (message.forgotten_at or timezone.now()) if is_blank else None
+        message.client_id = "" if message.pk in erased else message.client_id
         message.tokens = budget.tokens_of(message)
-    Message.objects.bulk_update(rows, BLANKED, batch_size=200)
-    budget.text_changed(rows)
+        if was != (message.content, message.tool_calls):
+            changed.append(message)
+    Message.objects.bulk_update(rows, CHANGED, batch_size=200)
+    Passage.objects.filter(message__in=[message.pk for message in changed]).delete()
+    passages.index(changed)
+    budget.text_changed(changed)

@@ -1,10 +1,11 @@
 from datetime import datetime, timedelta
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 from uuid import uuid4
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -119,8 +120,8 @@ class Message(Labelled):
 
     is_tool_copy = models.BooleanField(default=False)  # a call of one of our own tools, or its result
     mentions = ArrayField(models.UUIDField(), default=list)  # the ids in a tool copy
-    forgotten_at = models.DateTimeField(null=True)
-    withheld = models.JSONField(null=True)  # a forgotten message's text, until it is restored or erased
+    forgotten_at = models.DateTimeField(null=True)  # set only if all of it was
+    withheld = models.JSONField(null=True)  # its text, for as long as what was forgotten of it can be restored
 
     objects = MessageQuerySet.as_manager()
 
@@ -134,6 +135,11 @@ class Message(Labelled):
     @property
     def text(self) -> str:
         return FORGOTTEN if self.forgotten_at else self.content
+
+    @property
+    def original(self) -> dict[str, Any]:
+        """Its text before anything was forgotten, less what has been erased."""
+        return self.withheld or {"content": self.content, "speaker": self.speaker, "tool_calls": self.tool_calls}
 
     @property
     def clock_time(self) -> datetime:
@@ -199,3 +205,25 @@ class Note(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["session", "key"], name="note_key")]
+
+
+class Cut(models.Model):
+    """What one act of forgetting hides of one message. The message shows its `withheld` text less all of its cuts."""
+
+    forgetting_id = models.UUIDField(null=True, db_index=True)  # none in an unsaved cut that is made for good
+    message = models.ForeignKey(Message, models.CASCADE, related_name="cuts")
+    part = models.JSONField(default=dict)  # as `cuts.without` reads it. Empty means the whole message.
+
+
+class Withheld(models.Model):
+    """A title, note or agent's summary that an act of forgetting took, until that is restored or erased.
+
+    If several acts concern it, each has a row, and it returns only when all of them are restored.
+    """
+
+    forgetting_id = models.UUIDField(db_index=True)
+    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    model = models.CharField(max_length=10)  # session, note or summary
+    key = models.TextField()  # a note's key, or a summary's epoch
+    fields = models.JSONField(encoder=DjangoJSONEncoder)

@@ -1,7 +1,7 @@
 """A session's keys and values. Each key is a row, so writes to different keys never collide."""
 
-import json
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 
@@ -10,7 +10,7 @@ from core.accounts.people import checked_name
 from core.api.formats import dumps
 from core.errors import Invalid
 from core.text.secrets import redact_json
-from sessions_app import access
+from sessions_app import access, withholding
 from sessions_app.copies import Removed
 from sessions_app.models import FORGOTTEN, Note, Session
 
@@ -49,7 +49,15 @@ def too_many() -> Invalid:
 
 
 def scrub(removed: Removed) -> None:
-    if removed.spellings:
-        notes = Note.objects.filter(owner=removed.owner_id).iterator()
-        quoting = [note.pk for note in notes if removed.is_quoted_in(json.dumps(note.value))]
-        Note.objects.filter(pk__in=quoting).update(value=FORGOTTEN)
+    notes = Note.objects.filter(owner=removed.owner_id) if removed.texts else Note.objects.none()
+    for note in notes.exclude(value=FORGOTTEN).iterator():
+        if removed.is_revealed_by(withholding.text_in({note.key: note.value}), note.session_id):
+            place = (note.session_id, note.owner_id, note.key)
+            withholding.withhold(removed.forgetting_id, Note, *place, value=note.value)
+            Note.objects.filter(pk=note.pk).update(value=FORGOTTEN)
+
+
+def restore(forgetting_id: UUID) -> None:
+    """A key that has been written or removed since stays so."""
+    for row in withholding.released(Note, forgetting_id):
+        Note.objects.filter(session=row.session_id, key=row.key, value=FORGOTTEN).update(**row.fields)

@@ -2,134 +2,85 @@
 originals do, in whoever's session they are and even if they arrive later."""
 
 import json
-import re
-from typing import Any
+from collections.abc import Iterator
 from uuid import UUID
 
 from django.db.models import Value
 
 from core.accounts import tombstones
-from core.api.formats import loads
-from core.errors import Invalid
-from core.tools.registry import is_ours
-from sessions_app import budget
+from core.tools.registry import is_ours, may_be_ours
+from sessions_app import message_erasure, signals
 from sessions_app.copies import Removed
-from sessions_app.models import FORGOTTEN, Message, Role, Session
-
-ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}")
-FREE_TEXT_ARGUMENTS = ("content", "query", "reason", "subject", "tags", "value")
+from sessions_app.cuts import ID, holds, parse, without_excerpts
+from sessions_app.models import Cut, Message, Role, Session
 
 
 def mark(session: Session, messages: list[Message]) -> None:
-    """Note which of these unsaved messages are tool copies, and the ids in each."""
+    """Note which of these unsaved messages may be tool copies, and the ids in each."""
     calls = {call["id"]: call for message in messages for call in message.tool_calls}
     for message in messages:
         if message.role == Role.TOOL:
-            call = calls.get(message.tool_call_id)
-            message.is_tool_copy = is_ours(call["name"]) if call else our_call(session.pk, message) is not None
+            call = calls.get(message.tool_call_id) or call_of(message)[1]
+            message.is_tool_copy = may_be_ours(call.get("name", ""))
+            if call.get("name", "").endswith("memory_forget"):
+                message.content = without_excerpts(message.content)
             texts = [message.content]
         else:
-            texts = [call["arguments"] for call in message.tool_calls if is_ours(call["name"])]
+            texts = [call["arguments"] for call in message.tool_calls if may_be_ours(call["name"])]
             message.is_tool_copy = bool(texts)
         if message.is_tool_copy:
             message.mentions = sorted({UUID(found) for text in texts for found in ID.findall(text)})
 
 
-def our_call(session_id: UUID, result: Message) -> Message | None:
-    calls = Message.objects.filter(session=session_id, seq__lt=result.seq, role=Role.ASSISTANT)
-    call = calls.filter(tool_calls__contains=[{"id": result.tool_call_id}]).order_by("-seq").first()
-    ours = call and any(is_ours(one["name"]) for one in call.tool_calls if one["id"] == result.tool_call_id)
-    return call if ours else None
+def call_of(result: Message) -> tuple[Message | None, dict[str, str]]:
+    """The call that a result answers, and its message."""
+    calls = Message.objects.filter(session=result.session_id, seq__lt=result.seq, role=Role.ASSISTANT)
+    message = calls.filter(tool_calls__contains=[{"id": result.tool_call_id}]).order_by("-seq").first()
+    return message, next(one for one in message.tool_calls if one["id"] == result.tool_call_id) if message else {}
 
 
 def scrub_late(messages: list[Message]) -> bool:
     """An agent often stores its turn only after it has searched for a fact and forgotten it."""
-    if gone := tombstones.tombstoned({pk for message in messages for pk in message.mentions}):
-        scrub_ids([message for message in messages if gone.intersection(message.mentions)], set(map(str, gone)))
-    return bool(gone)
+    if not (gone := tombstones.tombstoned({pk for message in messages for pk in message.mentions})):
+        return False
+    holding = [message for message in messages if gone.intersection(message.mentions)]
+    signals.copies_arrived.send(None, messages=holding, ids=gone)  # what can still be restored is cut by its forgetting
+    parts = Cut.objects.filter(message__in=holding).values_list("part", flat=True)
+    scrub_ids(holding, gone - {UUID(pk) for part in parts for pk in part.get("ids", ())}, None)
+    return True
 
 
 def scrub(removed: Removed) -> None:
-    copies = Message.objects.filter(is_tool_copy=True)
-    scrub_ids(list(copies.filter(mentions__overlap=Value(removed.ids))), set(map(str, removed.ids)))
+    copies = Message.objects.filter(is_tool_copy=True).unerased()
+    scrub_ids(list(copies.filter(mentions__overlap=Value(removed.ids))), set(removed.ids), removed.forgetting_id)
     if removed.spellings:
-        owned = copies.unerased().filter(owner=removed.owner_id).exclude(pk__in=removed.ids).iterator()
-        save([message for message in owned if scrub_texts(message, removed.spellings)])
+        owned = copies.filter(owner=removed.owner_id).iterator()
+        message_erasure.apply([cut for message in owned for cut in cuts_of_quotes(message, removed)])
 
 
-def scrub_ids(messages: list[Message], gone: set[str]) -> None:
-    changed = {message.pk: message for message in messages}
+def scrub_ids(messages: list[Message], ids: set[UUID], forgetting_id: UUID | None) -> None:
+    """A result that holds one of our ids is ours, whatever its server was called."""
+    cuts = []
     for result in messages:
-        if result.role != Role.TOOL:
+        gone = set(map(str, ids.intersection(result.mentions)))
+        if result.role != Role.TOOL or not gone:
             continue
-        parsed = parse(result.content)
+        cuts.append(Cut(forgetting_id=forgetting_id, message_id=result.pk, part={"ids": sorted(gone)}))
+        parsed = parse(result.original["content"])
         # A fact that was only listed as a neighbour is not what the call was about.
         about = {key: parsed[key] for key in parsed.keys() - {"related"}} if isinstance(parsed, dict) else parsed
-        if holds(json.dumps(about), gone) and (call := our_call(result.session_id, result)):
-            scrub_arguments(changed.setdefault(call.pk, call), result.tool_call_id)
-        scrubbed = without(parsed, gone)
-        result.content = scrubbed if isinstance(scrubbed, str) else json.dumps(scrubbed, ensure_ascii=False)
-    save(list(changed.values()))
+        if holds(json.dumps(about), gone) and (call := call_of(result)[0]):
+            cuts.append(Cut(forgetting_id=forgetting_id, message_id=call.pk, part={"call": result.tool_call_id}))
+    message_erasure.apply(cuts)
 
 
-def without(value: Any, gone: set[str]) -> Any:
-    if isinstance(value, list):
-        return [without(item, gone) for item in value]
-    if isinstance(value, dict):
-        for key in ("id", "message_id"):
-            if isinstance(value.get(key), str) and value[key] in gone:
-                return {key: value[key], "content": FORGOTTEN}
-        return {key: without(item, gone) for key, item in value.items()}
-    return FORGOTTEN if isinstance(value, str) and value not in gone and holds(value, gone) else value
+def cuts_of_quotes(message: Message, removed: Removed) -> Iterator[Cut]:
+    def cut(**part: object) -> Cut:
+        return Cut(forgetting_id=removed.forgetting_id, message_id=message.pk, part=part)
 
-
-def scrub_arguments(message: Message, call_id: str) -> None:
-    for call in message.tool_calls:
-        if call["id"] == call_id:
-            arguments = parse(call["arguments"])
-            arguments = arguments if isinstance(arguments, dict) else {}
-            call["arguments"] = json.dumps(
-                {name: FORGOTTEN if name in FREE_TEXT_ARGUMENTS else value for name, value in arguments.items()}
-            )
-
-
-def scrub_texts(message: Message, spellings: list[str]) -> bool:
-    def replaced(text: str) -> str:
-        for spelling in spellings:
-            text = text.replace(spelling, FORGOTTEN)
-        return text
-
-    stored = message.withheld or {"content": message.content, "tool_calls": message.tool_calls}
-    content = replaced(stored["content"]) if message.role == Role.TOOL else stored["content"]
-    calls = [
-        call | {"arguments": replaced(call["arguments"])} if is_ours(call["name"]) else call
-        for call in stored["tool_calls"]
-    ]
-    if not message.withheld:
-        message.content, message.tool_calls = content, calls
-    return (content, calls) != (stored["content"], stored["tool_calls"])
-
-
-def holds(text: str, gone: set[str]) -> bool:
-    return not gone.isdisjoint(ID.findall(text))
-
-
-def parse(text: str) -> Any:
-    try:
-        return loads(text)
-    except Invalid:
-        return text
-
-
-def without_copies(message: Message, withheld: dict[str, Any]) -> dict[str, Any]:
-    """What a forgotten tool copy can still be restored to: the words and calls that came with it."""
-    calls = [call | {"arguments": "{}"} if is_ours(call["name"]) else call for call in withheld["tool_calls"]]
-    return withheld | {"tool_calls": calls} | ({"content": FORGOTTEN} if message.role == Role.TOOL else {})
-
-
-def save(messages: list[Message]) -> None:
-    for message in messages:
-        message.withheld = message.withheld and without_copies(message, message.withheld)
-        message.tokens = budget.tokens_of(message)
-    Message.objects.bulk_update(messages, ["content", "tool_calls", "withheld", "tokens"], batch_size=200)
-    budget.text_changed(messages)
+    quotes = removed.quoted_in(message.original["content"], message.session_id) if message.role == Role.TOOL else []
+    if quotes and is_ours(call_of(message)[1].get("name", "")):
+        yield cut(quotes=quotes)
+    for call in message.original["tool_calls"]:
+        if is_ours(call["name"]) and (quotes := removed.quoted_in(call["arguments"], message.session_id)):
+            yield cut(call=call["id"], quotes=quotes)

@@ -9,7 +9,7 @@ from core.errors import Invalid
 from core.search.engine import Hit
 from core.text.cleaning import normal
 from core.tools.registry import tool
-from sessions_app import access, reading, scratchpad
+from sessions_app import access, reading, scratchpad, signals
 from sessions_app.models import Passage
 from sessions_app.serializers import (
     MessageResponse,
@@ -70,7 +70,7 @@ def session_search(
     if query and not around:
         results = reading.discover(actor, query, limit=limit, session=found, **filters)
         hits = [show_hit(actor, hit, explain) for hit in results.hits]
-        return {"mode": "discover", "hits": hits, "degraded": results.degraded}
+        return {"mode": "discover", "hits": noted(actor, hits), "degraded": results.degraded}
     if not found:
         sessions = reading.browse(actor, filters.get("project", "")).filter(last_seq__gt=0)
         bounds = {"last_message_at__gte": filters.get("since"), "last_message_at__lt": filters.get("until")}
@@ -80,14 +80,19 @@ def session_search(
     place = {"session": found.handle_for(actor), "last_seq": found.last_seq}
     if around:
         window = reading.scroll(actor, found, around, limit // 2)
-        return {"mode": "scroll", **place, "messages": list(map(show_message, window))}
+        return {"mode": "scroll", **place, "messages": noted(actor, list(map(show_message, window)))}
     excerpt = reading.read(actor, found, limit)
     return {
         "mode": "read",
         **place,
-        "messages": list(map(show_message, excerpt.messages)),
+        "messages": noted(actor, list(map(show_message, excerpt.messages))),
         "left_out": excerpt.left_out,
     }
+
+
+def noted(actor: Actor, shown: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    signals.messages_shown.send(None, actor=actor, ids=[message["message_id"] for message in shown])
+    return shown
 
 
 def show_hit(actor: Actor, hit: Hit[Passage], explain: bool) -> dict[str, Any]:

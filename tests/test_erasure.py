@@ -57,4 +57,4 @@ def test_erasing_a_person_reaches_each_model_on_the_list(store):
 
 def test_a_model_that_does_not_look_for_copies_is_known_to_hold_none():
     without = {store.model.__name__ for store in TEXT_STORES if not store.remove_copies}
-    assert without == {"Session", "Fact", "Forgetting", "Receipt", "Upload", "Chunk", "Job"}
+    assert without == {"Passage", "Cut", "Fact", "Forgetting", "Receipt", "Upload", "Chunk", "Job"}

@@ -1,5 +1,6 @@
 """The tools that agents call. Each is declared once, in an app's `tools.py`, and every interface is made from this."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import cleandoc
@@ -46,6 +47,10 @@ def offered_to(actor: Actor) -> list[Tool]:
     return [tool for _, tool in sorted(tools.items()) if actor.has(tool.scope)]
 
 
-def is_ours(name: str) -> bool:
-    """Whether a tool call is one of ours. Hosts put a prefix, such as `mcp__memoryhub__`, before the name."""
+def may_be_ours(name: str) -> bool:
+    """Hosts put the server's name before a tool's, as in `mcp__memoryhub__memory_search`, and people choose it."""
     return name.endswith(tuple(tools))
+
+
+def is_ours(name: str) -> bool:
+    return name in tools or (may_be_ours(name) and "memoryhub" in re.sub(r"[\W_]", "", name.lower()))

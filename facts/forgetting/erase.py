@@ -1,6 +1,7 @@
 """Erasure: the text, its terms and its vectors leave every table. Only ids remain, as tombstones."""
 
 from collections.abc import Collection
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -14,9 +15,9 @@ from core.jobs.housekeeping import every_minute
 from core.locks import lock_person
 from facts import signals, versions
 from facts.events import FactsErased, FactsHandedOver, PersonErased
-from facts.models import RESTORE_WINDOW, Fact, Forgetting
-from sessions_app import message_erasure
-from sessions_app.copies import remove_copies
+from facts.models import RESTORE_WINDOW, Fact, Forgetting, Trace
+from sessions_app import message_erasure, withholding
+from sessions_app.copies import Removed, remove_copies
 
 
 @transaction.atomic
@@ -35,11 +36,17 @@ def erase(manager: Manager, forgetting: Forgetting) -> None:
     earlier = Forgetting.objects.filter(owner=forgetting.owner_id, facts__in=list(forgetting.relinked))
     for older in list(earlier.exclude(pk=forgetting.pk).distinct()):
         erase(manager, older)
+    make_final([forgetting.pk])
     # Once more, for copies that were stored while it waited.
-    remove_copies(forgetting.owner_id, ids, [fact.content for fact in facts])
-    message_erasure.erase(forgetting.messages.all())
+    texts = [] if forgetting.by_staff else [(fact.content, None) for fact in facts]
+    remove_copies(Removed(forgetting.owner_id, ids, texts))
     if Forgetting.objects.filter(pk=forgetting.pk).delete()[0]:
         emit(FactsErased(manager, forgetting.owner_id, facts=ids))
+
+
+def make_final(forgetting_ids: Collection[UUID]) -> None:
+    message_erasure.make_final(forgetting_ids)
+    withholding.make_final(forgetting_ids)
 
 
 @every_minute
@@ -91,9 +98,16 @@ def erase_owned(manager: Manager, person: Person) -> None:
     emit(PersonErased(manager, person.pk, facts=facts))
 
 
+def delete_forgettings(owner_id: int) -> None:
+    forgettings = Forgetting.objects.filter(owner=owner_id)
+    make_final(list(forgettings.values_list("pk", flat=True)))
+    forgettings.delete()
+    Trace.objects.filter(owner=owner_id).delete()
+
+
 def delete_facts(owner_id: int) -> None:
     facts = Fact.objects.filter(owner=owner_id)
     going = list(facts.only("superseded_by"))
     versions.close_gaps(going)
-    remove_copies(owner_id, [fact.pk for fact in going])
+    remove_copies(Removed(owner_id, [fact.pk for fact in going]))
     facts.only("pk").delete()

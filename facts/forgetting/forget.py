@@ -1,49 +1,28 @@
-"""Forgetting takes effect at once, and can be undone until it is erased."""
+"""Forgetting takes effect at once, and can be undone until it is erased. `reach.py` says what goes."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from itertools import groupby
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count
 
 from core.accounts.actor import Actor
 from core.errors import Forbidden, NotFound
 from core.events import emit
 from core.locks import lock_person
-from core.search import engine
+from core.providers import chat
 from core.text.secrets import redact
-from facts import citations, profile, reading, versions
+from facts import profile, reading, versions
 from facts.events import FactsForgotten, MessageForgotten, audience_of
+from facts.evidence.parts import Part
+from facts.forgetting import offers, sorting, traces
+from facts.forgetting.reach import Reach, reach_of, session_ids
 from facts.models import Fact, Forgetting
-from sessions_app import access, message_erasure
-from sessions_app.copies import remove_copies
-from sessions_app.models import Message, Passage
-
-MAX_MENTIONS = 20
-
-
-@dataclass
-class Reach:
-    """What goes when a fact is forgotten."""
-
-    versions: list[Fact]
-    messages: QuerySet[Message]
-
-
-def reach_of(fact: Fact) -> Reach:
-    older = [old for old in versions.before([fact]) if old.owner_id == fact.owner_id and not old.forgetting_id]
-    cited = Message.objects.filter(facts__in=[fact, *older], owner=fact.owner_id).values("pk")
-    return Reach([fact, *older], Message.objects.filter(pk__in=cited))
-
-
-def other_mentions(actor: Actor, fact: Fact) -> list[Message]:
-    """The actor's own messages that say it too but would stay, such as the assistant's echo, in any project."""
-    owned = Passage.objects.visible_to(actor.across_projects()).filter(owner=actor.person)
-    passages = owned.exclude(message__in=reach_of(fact).messages)
-    hits = engine.search(passages, fact.content, limit=MAX_MENTIONS, lanes=["keyword"]).hits
-    ids = [hit.row.message_id for hit in hits if citations.says(hit.row.content, fact.content, [actor.person.name])]
-    return list(Message.objects.filter(pk__in=ids).select_related("session").order_by("at", "seq"))
+from sessions_app import access, message_erasure, resends
+from sessions_app.copies import Removed, remove_copies
+from sessions_app.exchanges import text_of
+from sessions_app.models import Cut, Message
 
 
 def forgettable(actor: Actor, fact_id: UUID, field: str = "id") -> Fact:
@@ -61,51 +40,124 @@ def may_moderate(actor: Actor) -> bool:
     return actor.person.is_staff and not actor.shared_label
 
 
+def forgettable_messages(actor: Actor, ids: Collection[UUID], field: str = "message_ids") -> list[Message]:
+    """They may be in any project, as offered ones are."""
+    found = list(Message.objects.visible_to(actor.across_projects()).filter(pk__in=ids).select_related("session"))
+    if len(found) < len(set(ids)):
+        raise NotFound("There is no such message.", field)
+    if any(message.owner_id != actor.person.pk for message in found):
+        raise Forbidden("Only its owner can forget a message.", field)
+    return found
+
+
+def plan(actor: Actor, ids: Collection[UUID], message_ids: Collection[UUID] = (), field: str = "id") -> list[Reach]:
+    """What forgetting these would take, for each owner."""
+    facts = sorted((forgettable(actor, pk, field) for pk in dict.fromkeys(ids)), key=lambda fact: fact.owner_id)
+    by_owner = {owner_id: list(theirs) for owner_id, theirs in groupby(facts, key=lambda fact: fact.owner_id)}
+    messages = {actor.person.pk: forgettable_messages(actor, message_ids)} if message_ids else {}
+    return [reach_of(actor, by_owner.get(pk, []), messages.get(pk, [])) for pk in by_owner | messages]
+
+
+def chosen_by_model(actor: Actor, ids: Collection[UUID], field: str = "id") -> list[UUID]:
+    """The offered messages that a chat model, if there is one, would forget too. Call it before taking a lock."""
+    reaches = plan(actor, ids, field=field) if chat.configured() else []
+    asked = [(list(reach.facts), offers.offers(reach, actor, sorting.MAX_MESSAGES)) for reach in reaches]
+    return [message.pk for facts, offered in asked for message in sorting.revealing(facts, offered)]
+
+
 @transaction.atomic
-def forget(actor: Actor, ids: Collection[UUID], reason: str = "", field: str = "id") -> list[Fact]:
-    """Forget all of these facts or, if one may not be, none."""
-    for owner_id in sorted({forgettable(actor, pk, field).owner_id for pk in ids}):
+def forget(
+    actor: Actor, ids: Collection[UUID], reason: str = "", *, message_ids: Collection[UUID] = (), field: str = "id"
+) -> dict[Forgetting, Reach]:
+    """Forget all of these or, if one may not be, none. It is one entry for each owner."""
+    for owner_id in sorted({actor.person.pk, *(forgettable(actor, pk, field).owner_id for pk in ids)}):
         lock_person(owner_id)
-    facts = [forgettable(actor, pk, field) for pk in dict.fromkeys(ids)]
-    for fact in facts:
-        # One of the others may have taken it along as an older version.
-        if held := versions.all_facts().select_for_update(no_key=True).filter(pk=fact.pk, forgetting=None).first():
-            forget_one(actor, held, redact(reason)[0])
-    return facts
+    done = {}
+    for reach in plan(actor, ids, message_ids, field):
+        forgetting = Forgetting(owner_id=reach.owner_id, by_staff=reach.by_staff, reason=redact(reason)[0])
+        set_aside(reach, forgetting)
+        traces.leave(reach, forgetting, actor)
+        for fact in reach.facts:
+            profile.refresh_for(fact)
+        if reach.facts:
+            audience = audience_of(*reach.facts)
+            emit(FactsForgotten(actor, reach.owner_id, facts=[fact.pk for fact in reach.facts], audience=audience))
+        else:
+            for message in reach.messages:
+                emit(MessageForgotten(actor, session=message.session_id, seq=message.seq))
+        done[forgetting] = reach
+    return done
 
 
-def forget_one(actor: Actor, fact: Fact, reason: str) -> None:
-    reach = reach_of(fact)
-    set_aside(reach, Forgetting(owner_id=fact.owner_id, by_staff=fact.owner_id != actor.person.pk, reason=reason))
-    profile.refresh_for(fact)
-    ids = [version.pk for version in reach.versions]
-    emit(FactsForgotten(actor, fact.owner_id, facts=ids, audience=audience_of(*reach.versions)))
+def what_went(forgetting: Forgetting) -> Reach:
+    reach = Reach(Actor(forgetting.owner), forgetting.by_staff)
+    reach.add(versions.all_facts().filter(forgetting=forgetting).order_by("-version", "created_at"))
+    cuts = Cut.objects.filter(forgetting_id=forgetting.pk, message__forgettings=forgetting).select_related("message")
+    for one in cuts.order_by("message__at", "message__seq"):
+        if not one.part or "spans" in one.part:
+            reach.take(one.message, [(start, end) for start, end in one.part["spans"]] if one.part else None)
+    return reach
 
 
 def set_aside(reach: Reach, forgetting: Forgetting) -> None:
-    ids = [version.pk for version in reach.versions]
-    forgetting.relinked = versions.close_gaps(reach.versions)
+    rows = versions.all_facts().filter(pk__in=[fact.pk for fact in reach.facts])
+    forgetting.relinked = versions.close_gaps(list(rows.order_by("pk").select_for_update(no_key=True)))
     forgetting.save()
-    Fact.objects.filter(pk__in=ids).update(forgetting=forgetting)
-    forgetting.messages.set(reach.messages.only("pk"))
-    message_erasure.blank(reach.messages)
-    remove_copies(forgetting.owner_id, ids, [version.content for version in reach.versions])
+    rows.update(forgetting=forgetting)
+    cut(forgetting, reach.messages)
+    remove_copies(removed_by(reach, forgetting.pk))
+
+
+def take_too(owner_id: int, forgetting: Forgetting | None, messages: dict[Message, Part]) -> None:
+    """Add messages to an earlier forgetting. If that has been erased, so are they."""
+    rows = Message.objects.filter(pk__in=[message.pk for message in messages])
+    if not forgetting:
+        message_erasure.erase(rows, owner_id)
+    elif new := {message: messages[message] for message in rows.exclude(forgettings=forgetting)}:
+        cut(forgetting, new)
+        remove_copies(Removed(owner_id, [message.pk for message in new], texts_of(new), forgetting.pk))
+
+
+def cut(forgetting: Forgetting, messages: dict[Message, Part]) -> None:
+    forgetting.messages.add(*messages)
+    resends.block(messages)
+    message_erasure.apply(
+        [
+            Cut(forgetting_id=forgetting.pk, message_id=message.pk, part={} if part is None else {"spans": part})
+            for message, part in messages.items()
+        ]
+    )
+
+
+def removed_by(reach: Reach, forgetting_id: UUID | None = None) -> Removed:
+    ids = [*(fact.pk for fact in reach.facts), *(message.pk for message in reach.messages)]
+    if reach.by_staff:  # copies by text may be the owner's private notes
+        return Removed(reach.owner_id, ids, forgetting_id=forgetting_id)
+    said_in = {fact: session_ids(reach, fact) | {fact.session_id} for fact in reach.facts}
+
+    def paraphrases(text: str, session_id: UUID) -> bool:
+        return any(signs.is_given_away_by(text, session_id in said_in[fact]) for fact, signs in reach.facts.items())
+
+    texts = [*((fact.content, None) for fact in reach.facts), *texts_of(reach.messages)]
+    return Removed(reach.owner_id, ids, texts, forgetting_id, paraphrases)
+
+
+def texts_of(messages: dict[Message, Part]) -> list[tuple[str, UUID | None]]:
+    whole = [(0, None)]
+    return [(text_of(one)[start:end], one.session_id) for one, part in messages.items() for start, end in part or whole]
 
 
 @transaction.atomic
 def forget_message(actor: Actor, handle: str, seq: int) -> Forgetting:
-    """Facts that were drawn from the message stay. It may be in any project, as those of `other_mentions` are."""
-    actor = actor.across_projects()
+    """Facts that were drawn from the message stay."""
+    anywhere = actor.across_projects()
     lock_person(actor.person.pk)
-    message = Message.objects.visible_to(actor).filter(session=access.find_spoken_in(actor, handle), seq=seq).first()
-    if not message:
+    found = Message.objects.visible_to(anywhere).filter(session=access.find_spoken_in(anywhere, handle), seq=seq)
+    if not (message := found.first()):
         raise NotFound("There is no such message.", "seq")
-    if message.owner_id != actor.person.pk:
-        raise Forbidden("Only its owner can forget a message.", "seq")
-    if earlier := message.forgettings.filter(facts=None).first():
+    forgettable_messages(actor, [message.pk], "seq")
+    alone = Forgetting.objects.filter(facts=None).annotate(count=Count("messages")).filter(count=1)
+    if earlier := alone.filter(pk__in=message.forgettings.all()).first():
         return earlier
-    forgetting = Forgetting.objects.create(owner=actor.person)
-    forgetting.messages.add(message)
-    message_erasure.blank(forgetting.messages.all())
-    emit(MessageForgotten(actor, session=message.session_id, seq=seq))
+    [forgetting] = forget(actor, [], message_ids=[message.pk])
     return forgetting

@@ -15,8 +15,7 @@ from facts import profile, versions
 from facts.events import FactsRestored, audience_of
 from facts.forgetting.forget import may_moderate
 from facts.models import RESTORE_WINDOW, Forgetting
-from sessions_app import message_erasure
-from sessions_app.models import Message
+from sessions_app import message_erasure, signals
 
 
 def restorable(actor: Actor) -> QuerySet[Forgetting]:
@@ -42,14 +41,14 @@ def restore(actor: Actor, **which: Any) -> None:
     if forgetting.by_staff and not actor.person.is_staff:
         raise Forbidden("Staff forgot this fact, so only staff can restore it.", "id")
     facts = list(versions.all_facts().filter(forgetting=forgetting))
-    messages = list(forgetting.messages.values_list("pk", flat=True))
 
     forgetting.facts.update(forgetting=None)
     versions.reopen_gaps(forgetting.relinked)
     tombstones.remove_tombstones([fact.pk for fact in facts])
     emit(FactsRestored(actor, forgetting.owner_id, facts=[fact.pk for fact in facts], audience=audience_of(*facts)))
+    tombstones.remove_tombstones([message.pk for message in message_erasure.restore(forgetting.pk)])
+    signals.text_restored.send(None, forgetting_id=forgetting.pk)
+    forgetting.traces.all().delete()
     forgetting.delete()
-    # A message stays blank while another forgotten fact still holds it.
-    message_erasure.unblank(Message.objects.filter(pk__in=messages, forgettings=None))
     for fact in facts:
         profile.refresh_for(fact)

@@ -13,7 +13,7 @@ from core.search.terms import terms
 from core.text import dates
 from core.text.cleaning import clean_json
 from facts import statements
-from facts.citations import NARRATION
+from facts.evidence.wording import NARRATION
 from facts.ingest.extraction_context import ChunkMessage
 from facts.ingest.prompts import RELATIONS
 from facts.models import PERSONAL_KINDS, WORK_KINDS, Fact, Kind

@@ -17,8 +17,10 @@ from core.locks import lock_person
 from core.providers import chat
 from core.providers.errors import ProviderDown, ProviderError
 from core.text.fence import quoted
-from facts import citations, profile, statements, superseding, versions
+from facts import profile, statements, superseding, versions
 from facts.events import FactLearnt
+from facts.evidence import overlap
+from facts.forgetting import traces
 from facts.ingest import extraction_context, items, prompts
 from facts.ingest.items import Learnt, Rejected, Relation
 from facts.models import PERSONAL_KINDS, Episode, Fact, Kind
@@ -92,11 +94,9 @@ def extract(job: Job, episode: Episode, session: Session) -> bool:
 def store(job: Job, learnt: Learnt, gone: list[Fact]) -> None:
     fact, relation = learnt.fact, learnt.relation
     repeats_forgotten = relation.name == "reinforces" and relation.target in gone
-    if repeats_forgotten or any(citations.says(fact.content, old.content) for old in gone):
+    if repeats_forgotten or any(overlap.says(fact.content, old.content) for old in gone):
         raise Rejected("It repeats a fact that was forgotten during the call.")
-    # Its own messages went with it, but not the assistant's echo, or the request to forget it.
-    forgotten = Fact.objects.filter(forgetting__owner=fact.owner_id, forgetting__created_at__gte=fact.stated_at)
-    if any(same_words(fact, old) for old in forgotten.values_list("content", flat=True)):
+    if traces.forgotten_since_it_was_said(fact):
         raise Rejected("It repeats a fact that has been forgotten since it was said.")
     actor = Actor(Person.objects.get(pk=fact.owner_id))
     if not actor.person.is_active or not may_write(actor, fact.label):
@@ -113,12 +113,6 @@ def store(job: Job, learnt: Learnt, gone: list[Fact]) -> None:
     outcome = statements.store(actor, fact, repeats=repeats, supersedes=supersedes, kind=stated_kind)
     outcome.fact.sources.add(*learnt.sources)
     record(job, actor, outcome)
-
-
-def same_words(fact: Fact, other: str) -> bool:
-    """Most of the words would not do: a correction shares those with the fact that it corrects."""
-    one, two = (citations.KeyTerms(text, [fact.subject]).wanted for text in (fact.content, other))
-    return bool(one and two) and (one <= two or two <= one)
 
 
 def target_of(job: Job, actor: Actor, fact: Fact, relation: Relation) -> Fact | None:

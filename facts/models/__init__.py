@@ -11,7 +11,7 @@ from facts.models.fact import (
     Kind,
     Status,
 )
-from facts.models.forgetting import RESTORE_WINDOW, Forgetting
+from facts.models.forgetting import RESTORE_WINDOW, Forgetting, Trace
 from facts.models.receipt import Receipt
 
 __all__ = [
@@ -30,4 +30,5 @@ __all__ = [
     "Receipt",
     "Snapshot",
     "Status",
+    "Trace",
 ]

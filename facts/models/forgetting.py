@@ -3,8 +3,9 @@ from typing import Self
 from uuid import uuid4
 
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from core.accounts.actor import Actor
@@ -48,3 +49,25 @@ class Forgetting(models.Model):
     @property
     def erased_at(self) -> datetime:
         return self.created_at + RESTORE_WINDOW
+
+
+class Trace(models.Model):
+    """What is kept of a forgotten fact, even once it is erased, to know it if it arrives again. It holds no text."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    forgetting = models.ForeignKey(Forgetting, models.SET_NULL, null=True, related_name="traces")
+    fact_id = models.UUIDField(null=True)  # none if only messages were forgotten
+    digest = models.UUIDField()  # keyed, of all its key terms together
+    # Keyed digests of its key terms, one by one. They could be guessed one by one too, so they last for seven days.
+    terms = ArrayField(models.UUIDField(), null=True)
+    said_in = models.UUIDField(null=True)  # the fact's session
+    asked_in = models.UUIDField(null=True)  # the session from which it was forgotten
+    asked_at_seq = models.IntegerField(default=0)
+    prompt_ids = ArrayField(models.UUIDField(), default=list)  # messages that went, whose replies may yet be stored
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["owner", "digest"], name="trace_digest"),
+            models.Index(fields=["owner", "created_at"], condition=Q(terms__isnull=False), name="trace_recent"),
+        ]

@@ -16,13 +16,14 @@ class ReceiptQuerySet(models.QuerySet["Receipt"]):
 
 
 class Receipt(models.Model):
-    """Which token was shown which facts, in which session, when."""
+    """Which token was shown which facts and messages, in which session, when."""
 
     # Written on every search, so it takes no lock on the rows that it points to.
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_constraint=False, db_index=False)
     token = models.ForeignKey(Token, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     session = models.ForeignKey(Session, models.DO_NOTHING, null=True, db_constraint=False, db_index=False)
     fact_ids = ArrayField(models.UUIDField())
+    message_ids = ArrayField(models.UUIDField(), default=list, db_default=[])
     via = models.CharField(max_length=20)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 

@@ -14,15 +14,16 @@ from rest_framework.response import Response
 from core.accounts.labels import shared_with
 from core.accounts.models import Circle, Scope
 from core.accounts.views.base import BaseAPIView
-from core.api.inputs import Input, Name, Time, names_field, rank_field
+from core.api.inputs import Input, Name, Time, names_field, rank_field, session_field
 from core.api.pagination import PageInput, page_of, paginate
 from core.text.cleaning import normal
 from facts import editing, reading, receipts
 from facts.forgetting import erase, forget, restore
-from facts.forgetting.tools import ForgetResponse, forgotten_reply
-from facts.models import Fact, Forgetting, Kind, Status
+from facts.forgetting.replies import ForgetResponse, reply_for
+from facts.models import Fact, Kind, Status
 from facts.serializers import FactResponse, show
 from facts.tools import content_field
+from sessions_app import access
 
 
 class FactsQuery(PageInput):
@@ -30,6 +31,7 @@ class FactsQuery(PageInput):
     tag = serializers.CharField(required=False)
     project = serializers.CharField(required=False, help_text="This project's facts, and those that have none.")
     circle = serializers.CharField(required=False)
+    session = session_field()
     mine = serializers.BooleanField(required=False)
     as_of = Time(required=False, help_text="What was true then, in place of what is live.")
     status = serializers.ChoiceField(Status.values, default=Status.ACTIVE, help_text="Others list what you may edit.")
@@ -59,11 +61,17 @@ class EraseQuery(Input):
     erase = serializers.BooleanField(default=False, help_text="Skip the 7 days. It needs the `erase` scope.")
 
 
+class ForgetQuery(EraseQuery):
+    dry_run = serializers.BooleanField(default=False, help_text="Say what would go, and change nothing.")
+
+
 class HistoryResponse(serializers.Serializer[Any]):
     versions = FactResponse(many=True)
 
 
 class ForgettingView(BaseAPIView):
+    query = EraseQuery
+
     def scope_for(self, method: str) -> Scope:
         if method != "DELETE":
             return super().scope_for(method)
@@ -71,7 +79,7 @@ class ForgettingView(BaseAPIView):
 
     @property
     def erases(self) -> bool:
-        return bool(self.request and EraseQuery.read(self.request.query_params)["erase"])
+        return bool(self.request and self.query.read(self.request.query_params)["erase"])
 
 
 class FactView(BaseAPIView):
@@ -101,12 +109,16 @@ class FactList(FactView):
         if "circle" in query:
             named = Circle.objects.filter(name=normal(query["circle"]), namespace=actor.person.namespace_id)
             facts = facts.filter(shared_with(named.values_list("pk", flat=True)))
+        if "session" in query:
+            facts = facts.filter(pk__in=reading.said_in(actor, access.find(actor, query["session"])).values("pk"))
         if "mine" in query:
             facts = facts.filter(Q(owner=actor.person) if query["mine"] else ~Q(owner=actor.person))
         return paginate(request, facts, query, self.shown)
 
 
 class FactDetail(FactView, ForgettingView):
+    query = ForgetQuery
+
     @extend_schema(responses=FactResponse)
     def get(self, request: Request, id: UUID) -> Response:
         """A live fact."""
@@ -117,17 +129,23 @@ class FactDetail(FactView, ForgettingView):
         """Edit a fact."""
         return self.reply(editing.edit(self.actor, id, **FactChange.read(request.data)))
 
-    @extend_schema(parameters=[EraseQuery], responses=ForgetResponse)
-    @transaction.atomic
+    @extend_schema(parameters=[ForgetQuery], responses=ForgetResponse)
     def delete(self, request: Request, id: UUID) -> Response:
-        """Forget a fact, with its older versions and the messages that it cites."""
-        if self.erases and restore.restorable(self.actor).filter(facts=id).exists():
-            forgotten = [Fact.objects.get(pk=id)]
-        else:
-            forgotten = forget.forget(self.actor, [id])
-        reply = forgotten_reply(self.actor, forgotten)
-        if self.erases:
-            erase.erase_now(self.actor, Forgetting.objects.get(facts=id))
+        """Forget a fact, with its older versions, its twins, and the messages that said it or went on about it."""
+        actor, dry_run = self.actor, ForgetQuery.read(request.query_params)["dry_run"]
+        if waiting := self.erases and restore.restorable(actor).filter(facts=id).first():
+            reply = reply_for(actor, [id], [forget.what_went(waiting)])
+            if not dry_run:
+                erase.erase_now(actor, waiting)
+            return Response(reply)
+        message_ids = forget.chosen_by_model(actor, [id])
+        if dry_run:
+            return Response(reply_for(actor, [id], forget.plan(actor, [id], message_ids)))
+        with transaction.atomic():
+            [(forgetting, reach)] = forget.forget(actor, [id], message_ids=message_ids).items()
+            reply = reply_for(actor, [id], [reach])
+            if self.erases:
+                erase.erase_now(actor, forgetting)
         return Response(reply)
 
 

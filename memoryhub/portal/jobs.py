@@ -20,6 +20,7 @@ NAMES = {
     "index": "Index for search",
     "reembed": "Re-embed text, or index an import",
     "ingest": "Learn facts",
+    "cite": "Find where facts were said",
     "compact": "Compact a session",
     "profile": "Condense your profile",
     "import": "Import a file",

@@ -54,7 +54,8 @@ def for_turn(actor: Actor, query: str, known: turn.Known, tokens: int, limit: in
             degraded.append("No compressor model answered in time, so nothing was recalled.")
         lines = compressed if compressed and still_readable(actor, items) else []
         items = items if lines else []
-    receipts.leave(actor, "recall", [*frozen.fact_ids, *fact_ids(items)])
+    quoted = [item.hit.row.message_id for item in items if isinstance(item.hit.row, Passage)]
+    receipts.leave(actor, "recall", [*frozen.fact_ids, *fact_ids(items)], quoted)
     text = "\n".join(lines)
     if estimate(fenced(text)) > tokens:
         text = clip(text, max(tokens - estimate(fenced(" ")), 0))

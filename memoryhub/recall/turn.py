@@ -11,8 +11,9 @@ from core.search import engine
 from core.text.fence import fenced, quoted
 from core.text.injection import looks_like_injection
 from core.text.tokens import estimate
-from facts.citations import KeyTerms, Wording
+from facts.evidence.overlap import KeyTerms, Wording
 from facts.models import Fact, Kind, Snapshot
+from memoryhub.recall.outdated import still_true
 from memoryhub.recall.snapshot import attributed, states
 from sessions_app.models import Passage, Role
 
@@ -105,31 +106,6 @@ def passage_items(actor: Actor, query: str, limit: int, known: Known) -> list[It
     hits = still_true(actor, query, hits)
     prefetch_related_objects([hit.row for hit in hits if needs_name(actor, hit.row)], "owner")
     return [Item(PASSAGE, passage_line(actor, hit.row), hit) for hit in hits]
-
-
-def still_true(actor: Actor, query: str, hits: list[engine.Hit[Passage]]) -> list[engine.Hit[Passage]]:
-    """Leave out what a fact that is no longer live cites, or says: the old value must not return this way."""
-    outdated = Fact.objects.visible_to(actor.across_projects()).not_live()
-    if not hits or not outdated.exists():
-        return hits
-    cited = set(outdated.filter(sources__in=[hit.row.message_id for hit in hits]).values_list("sources", flat=True))
-    said = " ".join([query, *(hit.row.content for hit in hits)])
-    outdated = outdated.for_project(actor.project)
-    old = [hit.row for hit in engine.search(outdated, said, limit=len(hits) + 10, lanes=["keyword"]).hits]
-    # A correction may be backdated, so the time at which it was made counts too.
-    successors = Fact.objects.filter(pk__in=[fact.superseded_by_id for fact in old if fact.superseded_by_id])
-    corrected = dict(successors.values_list("pk", "created_at"))
-    ends = []
-    for fact in old:
-        end, successor = fact.superseded_at, fact.superseded_by_id
-        ends.append((KeyTerms(fact.content), max(end, corrected.get(successor, end)) if end and successor else end))
-
-    def is_outdated(passage: Passage) -> bool:
-        # Said after the fact ended, the same words are news.
-        earlier = [statement for statement, end in ends if not end or passage.at < end]
-        return passage.message_id in cited or (bool(earlier) and any(map(Wording(passage.content).says, earlier)))
-
-    return [hit for hit in hits if not is_outdated(hit.row)]
 
 
 def needs_name(actor: Actor, passage: Passage) -> bool:

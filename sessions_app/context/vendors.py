@@ -7,9 +7,9 @@ from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
 from core.errors import Invalid
+from sessions_app.cuts import parse
 from sessions_app.models import Message, Role
 from sessions_app.serializers import openai_call
-from sessions_app.tool_copies import parse
 
 CACHE = {"cache_control": {"type": "ephemeral"}}
 MAX_ID_LENGTH = 40  # OpenAI's limit

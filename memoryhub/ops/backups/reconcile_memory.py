@@ -3,15 +3,16 @@
 from typing import Any
 from uuid import UUID
 
-from core.accounts.actor import Operator
+from core.accounts.actor import Actor, Operator
 from core.accounts.models import AuditEntry, Person, Tombstone
 from facts import versions
 from facts.events import FactsHandedOver, FactShared, PersonErased
 from facts.forgetting import erase, forget
-from facts.models import Fact, Forgetting
+from facts.forgetting.reach import Reach
+from facts.models import Fact, Forgetting, Trace
 from memoryhub.ops.backups.reconcile_access import AccessChanges
 from memoryhub.transfer.models import Origin
-from sessions_app import lifecycle
+from sessions_app import cuts, lifecycle, message_erasure
 from sessions_app.events import SessionErased
 from sessions_app.models import Message, Session
 
@@ -23,7 +24,11 @@ class MemoryChanges:
         self.access = access
         self.erased = access.tombstones - tombstoned_but_stored()
         forgettings = Forgetting.objects.order_by("created_at")
-        self.waiting = [(one, ids_of(one.facts), ids_of(one.messages)) for one in forgettings]
+        self.waiting = [(one, forget.what_went(one)) for one in forgettings]
+        self.traces = list(Trace.objects.all())
+        stored = Message.objects.unerased().filter(pk__in=Tombstone.objects.values("pk"))
+        # Of these, some sentences were erased.
+        self.trimmed = {one.pk: one.original for one in stored if cuts.has_gaps(one.original["content"])}
         shared = [entry.details["fact"] for entry in access.entries if entry.action == FactShared.action]
         reshared = list(versions.all_facts().filter(pk__in=shared))
         self.labels = {fact.pk: fact.label for fact in [*reshared, *versions.before(reshared)]}
@@ -35,8 +40,10 @@ class MemoryChanges:
         for entry in self.access.entries:
             repeat(entry, self.access)
         erase_again(self.erased & tombstoned_but_stored())
-        for forgetting, facts, messages in self.waiting:
-            forget_again(forgetting, facts, messages)
+        message_erasure.overwrite(self.trimmed)
+        for forgetting, reach in self.waiting:
+            forget_again(forgetting, reach)
+        trace_again(self.traces, self.access)
         if any(entry.action == FactShared.action for entry in self.access.entries):
             for fact in versions.all_facts().filter(pk__in=list(self.labels)):
                 Fact.objects.filter(pk=fact.pk).update(**fact.label.narrowed_by(self.labels[fact.pk]).columns)
@@ -79,15 +86,35 @@ def erase_again(ids: set[UUID]) -> None:
         erase.erase(Operator(), forgetting)
     for owner_id in {*facts.values_list("owner", flat=True), *messages.values_list("owner", flat=True)}:
         forgetting = Forgetting(owner_id=owner_id)
-        owned = list(versions.all_facts().filter(pk__in=ids, owner=owner_id))
-        forget.set_aside(forget.Reach(owned, messages.filter(owner=owner_id)), forgetting)
+        reach = Reach(Actor(forgetting.owner), messages=dict.fromkeys(messages.filter(owner=owner_id)))
+        reach.add(versions.all_facts().filter(pk__in=ids, owner=owner_id))
+        forget.set_aside(reach, forgetting)
         erase.erase(Operator(), forgetting)
 
 
-def forget_again(forgetting: Forgetting, fact_ids: set[UUID], message_ids: set[UUID]) -> None:
+def forget_again(forgetting: Forgetting, before: Reach) -> None:
     """It keeps its date, so it can be restored for just as long as before."""
-    facts = list(versions.all_facts().filter(pk__in=fact_ids, forgetting=None))
-    messages = Message.objects.unerased().filter(pk__in=message_ids)
-    if (facts or messages.exists()) and not Forgetting.objects.filter(pk=forgetting.pk).exists():
-        forgetting.owner_id = facts[0].owner_id if facts else messages[0].owner_id
-        forget.set_aside(forget.Reach(facts, messages), forgetting)
+    facts = list(versions.all_facts().filter(pk__in=[fact.pk for fact in before.facts], forgetting=None))
+    stored = Message.objects.unerased().exclude(forgettings=forgetting.pk).in_bulk([one.pk for one in before.messages])
+    # The places of sentences hold only in the same text.
+    parts = {
+        stored[one.pk]: part if stored[one.pk].original == one.original else None
+        for one, part in before.messages.items()
+        if one.pk in stored
+    }
+    if kept := Forgetting.objects.filter(pk=forgetting.pk).first():
+        forget.take_too(kept.owner_id, kept, parts)
+    elif facts or parts:
+        forgetting.owner = facts[0].owner if facts else next(iter(parts)).owner
+        reach = Reach(Actor(forgetting.owner), forgetting.by_staff, messages=parts)
+        reach.add(facts)
+        forget.set_aside(reach, forgetting)
+
+
+def trace_again(traces: list[Trace], access: AccessChanges) -> None:
+    known = set(Trace.objects.values_list("created_at", "digest"))
+    forgettings = ids_of(Forgetting.objects.all())
+    new = [one for one in traces if one.owner_id in access.same_people and (one.created_at, one.digest) not in known]
+    for trace in new:
+        trace.pk, trace.forgetting_id = None, trace.forgetting_id if trace.forgetting_id in forgettings else None
+    Trace.objects.bulk_create(new, batch_size=2000)

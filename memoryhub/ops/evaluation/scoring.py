@@ -11,7 +11,7 @@ from core.accounts import people
 from core.accounts.actor import Actor, Operator
 from core.providers import chat
 from core.text.fence import CLOSE, HEAD, quoted
-from facts import citations
+from facts.evidence import overlap
 from facts.models import Fact
 from facts.remembering import remember
 from memoryhub.ops.evaluation.cases import Cases, Question
@@ -84,7 +84,7 @@ def lines(block: str) -> list[str]:
 
 def states(line: str, fact: str) -> bool:
     """Word for word, or as a compressor model may have put it."""
-    return line.endswith(f" {quoted(fact)}") or (bool(settings.RECALL_COMPRESSORS) and citations.says(line, fact))
+    return line.endswith(f" {quoted(fact)}") or (bool(settings.RECALL_COMPRESSORS) and overlap.says(line, fact))
 
 
 def traces(line: str, live: Collection[str]) -> bool:

@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
@@ -15,10 +14,12 @@ from core import limits
 from core.accounts.actor import Actor
 from core.errors import Invalid
 from facts import reading, versions
-from facts.forgetting import erase, forget, restore
+from facts.forgetting import erase, forget, offers, restore, sorting
+from facts.forgetting.reach import Reach, reach_of
 from facts.models import RESTORE_WINDOW, Fact, Status
 from memoryhub.portal.decorators import action, page
-from memoryhub.portal.facts.cards import Card, cards
+from memoryhub.portal.facts.cards import cards
+from memoryhub.portal.facts.going import Going
 from memoryhub.portal.forms import Form
 from memoryhub.portal.pagination import paged
 from sessions_app.models import Message, Session
@@ -46,35 +47,40 @@ def own_facts(actor: Actor, ids: set[UUID]) -> list[Fact]:
 @page
 def forget_facts(request: HttpRequest, actor: Actor) -> HttpResponse:
     facts = own_facts(actor, ids_in(request.POST if request.method == "POST" else request.GET, "id"))
-    if not facts:
+    ticked = own_messages(actor, ids_in(request.POST, "message"))
+    if not facts and not ticked:
         messages.warning(request, "Tick the memories to forget first.")
         return redirect("memories")
     if request.method != "POST":
-        return preview(request, actor, cards(actor, facts))
-    with transaction.atomic():
-        forget.forget(actor, [fact.pk for fact in facts])
-        also = Message.objects.visible_to(actor).unforgotten().filter(pk__in=ids_in(request.POST, "message"))
-        for session_id, seq in also.values_list("session", "seq"):
-            forget.forget_message(actor, str(session_id), seq)
-    messages.success(request, f"Forgot {len(facts)} {pluralize(len(facts), 'memory,memories')}. {CAN_RESTORE}")
-    return redirect("review" if all(fact.status == Status.DRAFT for fact in facts) else "memories")
+        return preview(request, actor, facts)
+    [reach] = forget.forget(actor, [fact.pk for fact in facts], message_ids=ticked).values()
+    messages.success(request, f"Forgot {counted(reach)}. {CAN_RESTORE}")
+    is_review = facts and all(fact.status == Status.DRAFT for fact in facts)
+    return redirect("review" if is_review else "memories")
 
 
-def preview(request: HttpRequest, actor: Actor, chosen: list[Card]) -> HttpResponse:
-    older: dict[UUID, Fact] = {}
-    cited: dict[UUID, Message] = {}
-    mentions: dict[UUID, Message] = {}
-    for card in chosen:
-        reach = forget.reach_of(card.fact)
-        older |= {version.pk: version for version in reach.versions[1:]}
-        going = reach.messages.filter(forgotten_at=None).select_related("session").order_by("at")
-        cited |= {one.pk: one for one in going}
-        mentions |= {one.pk: one for one in forget.other_mentions(actor, card.fact)}
+def own_messages(actor: Actor, ids: set[UUID]) -> list[UUID]:
+    """Less those that were forgotten or erased since the page was shown."""
+    found = Message.objects.visible_to(actor).unforgotten().filter(owner=actor.person, pk__in=ids)
+    return list(found.values_list("pk", flat=True))
+
+
+def counted(reach: Reach) -> str:
+    ids = {fact.pk for fact in reach.facts}
+    facts, said = sum(fact.superseded_by_id not in ids for fact in reach.facts), len(reach.messages)
+    counts = [f"{facts} {pluralize(facts, 'memory,memories')}"] * bool(facts)
+    return " and ".join(counts + [f"{said} message{pluralize(said)}"] * bool(said))
+
+
+def preview(request: HttpRequest, actor: Actor, facts: list[Fact]) -> HttpResponse:
+    reach = reach_of(actor, facts)
+    offered = offers.offers(reach, actor, sorting.MAX_MESSAGES)
     context = {
-        "cards": chosen,
-        "older": list(older.values()),
-        "cited": list(cited.values()),
-        "mentions": [message for pk, message in mentions.items() if pk not in cited],
+        "cards": cards(actor, facts),
+        "going": Going(reach, facts),
+        "similar": reach.similar[: limits.RESULTS - len(facts)],
+        "mentions": offered,
+        "ticked": sorting.revealing(list(reach.facts), offered),
         "days": RESTORE_WINDOW.days,
     }
     return render(request, "facts/forget.html", context)
@@ -90,7 +96,7 @@ def forget_message(request: HttpRequest, actor: Actor, id: UUID, seq: int) -> Ht
 @page
 def forgotten(request: HttpRequest, actor: Actor) -> HttpResponse:
     rows = restore.restorable(actor).prefetch_related(
-        Prefetch("facts", versions.all_facts().order_by("-version")),
+        Prefetch("facts", versions.all_facts().order_by("-version", "-created_at")),
         Prefetch("messages", Message.objects.order_by("at", "seq")),
     )
     context = {"page": paged(request, rows.order_by("-created_at")), "days": RESTORE_WINDOW.days}
@@ -107,7 +113,7 @@ def bring_back(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
 @action
 def erase_now(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     erase.erase_now(actor, restore.find(actor, pk=id))
-    messages.success(request, "Erased for good.")
+    messages.success(request, "Erased what that entry held. Other messages and memories are as they were.")
     return redirect("forgotten")
 
 

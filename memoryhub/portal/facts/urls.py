@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memoryhub.portal.facts import fact, forgetting, memories, profile, recall, review, writing
+from memoryhub.portal.facts import fact, forgetting, memories, profile, recall, review, topic, writing
 
 urlpatterns = [
     path("", profile.home, name="profile"),
@@ -8,6 +8,7 @@ urlpatterns = [
     path("memories/add", writing.add, name="add-fact"),
     path("memories/readers", writing.would_read, name="readers"),
     path("memories/forget", forgetting.forget_facts, name="forget"),
+    path("memories/forget-about", topic.forget_about, name="forget-about"),
     path("memories/<uuid:id>", fact.fact, name="fact"),
     path("memories/<uuid:id>/edit", writing.edit, name="edit-fact"),
     path("memories/<uuid:id>/share", writing.share, name="share-fact"),

@@ -4,14 +4,23 @@ from collections import defaultdict
 from uuid import UUID
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
+from core import limits
 from core.accounts.actor import Actor
 from core.accounts.labels import circle_names
 from core.errors import NotFound
+from facts import reading
+from facts.forgetting import forget
+from facts.forgetting.erase import erase_now
+from facts.forgetting.reach import reach_of
 from memoryhub.portal.decorators import page
+from memoryhub.portal.facts.forgetting import ids_in
+from memoryhub.portal.facts.going import Going
 from memoryhub.portal.pagination import number_in
 from sessions_app import access, lifecycle
 from sessions_app.models import Message, Session, Summary
@@ -64,11 +73,24 @@ def whole_message(request: HttpRequest, actor: Actor, id: UUID, seq: int) -> Htt
 @page
 def erase(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     session = access.find(actor, str(id))
+    learnt = reading.said_in(actor, session).filter(owner=actor.person).order_by("-created_at")
     if request.method == "POST":
-        lifecycle.erase(actor, str(id))
-        messages.success(
-            request, "Your part of the session is erased." if session.circles else "The session is erased."
-        )
+        with transaction.atomic():
+            ids = list(learnt.filter(pk__in=ids_in(request.POST, "id")).values_list("pk", flat=True))
+            for forgetting in forget.forget(actor, ids):
+                erase_now(actor, forgetting)
+            staying = learnt.count()
+            lifecycle.erase(actor, str(id))
+        done = "Your part of the session is erased" if session.circles else "The session is erased"
+        done += f", with {len(ids)} {pluralize(len(ids), 'memory,memories')}." if ids else "."
+        rest = f" {staying} {pluralize(staying, 'memory that came from it stays,memories that came from it stay')}."
+        messages.success(request, done + rest * bool(staying))
         return redirect("sessions")
-    context = {"session": session, "mine": session.messages.filter(owner=actor.person).count()}
+    facts = list(learnt[: limits.RESULTS])
+    context = {
+        "session": session,
+        "mine": session.messages.filter(owner=actor.person).count(),
+        "facts": [(fact, Going(reach_of(actor, [fact]), [fact], but_in=session)) for fact in facts],
+        "unlisted": learnt.count() - len(facts),
+    }
     return render(request, "sessions/erase.html", context)

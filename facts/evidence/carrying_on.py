@@ -1,0 +1,62 @@
+"""Which other exchanges of a session go on about a fact that was said there."""
+
+from collections.abc import Iterator
+
+from facts.evidence import cues
+from facts.evidence.signs import Signs, is_about_speaker
+from facts.evidence.wording import key_terms
+from sessions_app.exchanges import Exchange, text_of
+
+# Likenesses, as `Similarity.between` gives them. The first two are to the fact and to the exchange before, added up.
+MIN_IF_CONTINUING = 0.28
+MIN_IF_NEXT = 0.4
+MIN_IF_NAMED = 0.28
+MIN_IF_LATER = 0.45
+MIN_IF_EARLIER = 0.55
+
+
+def carrying_on(signs: Signs, source: Exchange, session: list[Exchange]) -> Iterator[Exchange]:
+    """`session` holds the exchanges around the source, in order."""
+    earlier = [one for one in session if one.first_seq < source.first_seq]
+    yield from (one for one in earlier if is_about_it(signs, one, MIN_IF_EARLIER, set()))
+    # A word that was in use before the fact came up, such as the project's name, gives nothing away.
+    telling = telling_terms(signs, source) - {term for one in earlier for term in key_terms(one.text)}
+    previous: Exchange | None = source
+    for one in (one for one in session if one.first_seq > source.first_seq):
+        goes = (previous and follows(signs, one, previous, telling)) or is_about_it(signs, one, MIN_IF_LATER, telling)
+        previous = one if goes else None
+        if goes:
+            yield one
+
+
+def telling_terms(signs: Signs, source: Exchange) -> set[str]:
+    if signs.can_judge(source):
+        return signs.statement.terms
+    # The fact may be in another language than the conversation. Then the words that the reply echoes stand for it.
+    echoed = key_terms(source.prompt_text) & {term for reply in source.replies for term in key_terms(text_of(reply))}
+    found = signs.statement.terms & key_terms(source.text) or echoed
+    return {term for term in found if len(term.encode()) > 4}
+
+
+def follows(signs: Signs, exchange: Exchange, previous: Exchange, telling: set[str]) -> bool:
+    prompt = exchange.prompt_text
+    if cues.changes_topic(prompt) or signs.is_about_others(exchange):
+        return False
+    leans_on_it = cues.refers_back(prompt) or cues.uses(cues.FIRST_PERSON, prompt)
+    if not signs.can_judge(exchange):
+        named = telling & key_terms(exchange.text)
+        return bool(named and (cues.uses(cues.FIRST_PERSON, prompt) or cues.continues(prompt)))
+    likeness = signs.meaning(exchange) + signs.similarity.between(exchange.passages, previous.passages)
+    return (cues.continues(prompt) and likeness >= MIN_IF_CONTINUING) or (leans_on_it and likeness >= MIN_IF_NEXT)
+
+
+def is_about_it(signs: Signs, exchange: Exchange, min_likeness: float, telling: set[str]) -> bool:
+    if not signs.statement.is_personal or signs.is_about_others(exchange):
+        return False
+    # The assistant brings it up unasked, so it knows it from the conversation.
+    is_named = bool(telling & key_terms(exchange.text)) and telling.isdisjoint(key_terms(exchange.prompt_text))
+    if not signs.can_judge(exchange):
+        return is_named
+    if is_named:
+        return signs.meaning(exchange) >= MIN_IF_NAMED
+    return is_about_speaker(exchange.messages[:1]) and signs.meaning(exchange) >= min_likeness

@@ -1,0 +1,75 @@
+"""How strongly an exchange points to a statement, in words and in meaning."""
+
+from collections.abc import Collection, Iterable
+
+from core.search.similarity import Similarity
+from core.text.sentences import Span, clauses, sentences
+from facts.evidence import cues
+from facts.evidence.wording import Statement
+from sessions_app.exchanges import Exchange, both_ends, text_of
+from sessions_app.models import SPOKEN, Message, Passage, Role
+
+MAX_SPLIT_CHARACTERS = 2_000  # a longer message is compared passage by passage
+MAX_CLAUSES = 60
+MIN_IF_GIVEN_AWAY = 0.35
+WEIGHT_OF_WORDS = 0.5
+BONUS_IF_STATED = 0.5
+PENALTY_IF_ABOUT_OTHERS = 0.1
+
+
+class Signs:
+    def __init__(self, statement: Statement, similarity: Similarity) -> None:
+        self.statement, self.similarity = statement, similarity
+
+    def prepare(self, exchanges: Collection[Exchange], closely: bool = True) -> None:
+        ids = [message.pk for exchange in exchanges for message in exchange.messages]
+        self.similarity.load(Passage.objects.filter(message__in=ids))
+        texts = (text for one in exchanges for text in (pieces(one) if closely else one.passages))
+        self.similarity.prepare([self.statement.text, *texts])
+
+    def can_judge(self, exchange: Exchange) -> bool:
+        return self.can_judge_text(exchange.text)
+
+    def can_judge_text(self, text: str) -> bool:
+        return self.similarity.can_judge(text) and self.similarity.can_judge(self.statement.text)
+
+    def likeness(self, texts: Collection[str]) -> float:
+        return self.similarity.between([self.statement.text], texts)
+
+    def meaning(self, exchange: Exchange) -> float:
+        return self.likeness(pieces(exchange))
+
+    def strength(self, exchange: Exchange) -> float:
+        score = self.meaning(exchange) + WEIGHT_OF_WORDS * self.statement.coverage(exchange.text)
+        if any(map(self.stated_in, exchange.messages)):
+            return score + BONUS_IF_STATED
+        return score - PENALTY_IF_ABOUT_OTHERS * self.is_about_others(exchange)
+
+    def stated_in(self, message: Message) -> list[Span]:
+        return self.statement.stated_in(text_of(message), message.role)
+
+    def is_about_others(self, exchange: Exchange) -> bool:
+        return self.statement.is_about_others(exchange.prompt_text)
+
+    def is_given_away_by(self, text: str, where_it_was_said: bool) -> bool:
+        """For a title, a note or a summary, which speak of the person in any voice or in none."""
+        if any(self.statement.stated_in(text, role) for role in SPOKEN):
+            return True
+        said = [text[start:end] for start, end in clauses(text)] if where_it_was_said else []
+        said = [clause for clause in said if not self.statement.is_about_others(clause)]
+        if not self.can_judge_text(text):
+            return any(map(self.statement.coverage, said))
+        self.similarity.prepare(said[:MAX_CLAUSES])
+        scores = (self.likeness([one]) + WEIGHT_OF_WORDS * self.statement.coverage(one) for one in said[:MAX_CLAUSES])
+        return any(map(self.statement.coverage, said[MAX_CLAUSES:])) or max(scores, default=0) >= MIN_IF_GIVEN_AWAY
+
+
+def is_about_speaker(messages: Iterable[Message]) -> bool:
+    pronouns = {Role.USER.value: cues.FIRST_PERSON, Role.ASSISTANT.value: cues.SECOND_PERSON}
+    return any(cues.uses(pronouns[message.role], text_of(message)) for message in messages)
+
+
+def pieces(exchange: Exchange) -> list[str]:
+    """A fact is often one sentence of a message that is about something else."""
+    texts = [text for text in map(text_of, exchange.messages) if len(text) <= MAX_SPLIT_CHARACTERS]
+    return exchange.passages + both_ends([text[start:end] for text in texts for start, end in sentences(text)])

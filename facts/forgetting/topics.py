@@ -1,0 +1,53 @@
+"""All that a person has on a topic, for them to choose what to forget."""
+
+from dataclasses import dataclass
+
+from core.accounts.actor import Actor
+from core.search import engine
+from facts.evidence.wording import key_terms
+from facts.forgetting import offers
+from facts.forgetting.reach import Reach, reach_of
+from facts.models import Fact
+from sessions_app import exchanges
+from sessions_app.models import Message, Passage
+
+MAX_FACTS = 20
+MAX_MESSAGES = 100
+MAX_OFFERED = 20
+
+
+@dataclass
+class Found:
+    """Closest first. `naming` are the facts and messages that have all of the topic's words."""
+
+    facts: dict[Fact, Reach]
+    messages: list[Message]
+    naming: set[Fact | Message]
+    is_cut: bool
+    degraded: list[str]
+
+
+def find(actor: Actor, topic: str) -> Found:
+    wanted = key_terms(topic)
+
+    def names_it(text: str) -> bool:
+        return bool(wanted) and wanted <= key_terms(text)
+
+    owned = Fact.objects.visible_to(actor).filter(owner=actor.person)
+    results = engine.search(owned, topic, limit=MAX_FACTS)
+    facts: dict[Fact, Reach] = {}
+    for hit in results.hits:
+        if hit.relevant or names_it(hit.row.content):
+            facts[hit.row] = reach_of(actor, [hit.row])
+    ticked = [reach for fact, reach in facts.items() if names_it(fact.content)]
+
+    hits = engine.search(Passage.objects.visible_to(actor).filter(owner=actor.person), topic, limit=MAX_MESSAGES).hits
+    ids = [hit.row.message_id for hit in hits if hit.relevant or names_it(hit.row.content)]
+    ids += [message.pk for reach in ticked for message in offers.offers(reach, actor, MAX_OFFERED)]
+    found = exchanges.holding(actor.person.pk, ids)
+    stored = {message.pk: message for exchange in found for message in exchange.messages if not message.forgotten_at}
+    messages = [stored[pk] for pk in dict.fromkeys([*ids, *stored]) if pk in stored]
+
+    rows: list[Fact | Message] = [*facts, *messages]
+    is_cut = len(facts) == MAX_FACTS or len(hits) == MAX_MESSAGES <= len(ids)
+    return Found(facts, messages, {row for row in rows if names_it(row.content)}, is_cut, results.degraded)

@@ -1,0 +1,31 @@
+"""Forget everything about a topic. The topic is posted, so that it stays out of the browser's history."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+
+from core.accounts.actor import Actor
+from facts.forgetting import topics
+from facts.models import RESTORE_WINDOW
+from memoryhub.portal.decorators import page
+from memoryhub.portal.facts.going import Going
+from memoryhub.portal.forms import Form
+
+
+class TopicForm(Form):
+    topic = forms.CharField(max_length=200, widget=forms.TextInput({"autocomplete": "off", "dir": "auto"}))
+
+
+@page
+def forget_about(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form, context = TopicForm.posted(request), dict[str, Any](days=RESTORE_WINDOW.days)
+    if form.is_valid():
+        found = topics.find(actor, form.cleaned_data["topic"])
+        context |= {
+            "facts": [(fact, Going(reach, [fact]), fact in found.naming) for fact, reach in found.facts.items()],
+            "said": [(message, message in found.naming) for message in found.messages],
+            "is_cut": found.is_cut,
+            "degraded": found.degraded,
+        }
+    return form.render_page(request, "facts/forget_about.html", **context)

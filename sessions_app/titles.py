@@ -1,0 +1,33 @@
+"""Titles that give away what is forgotten."""
+
+from uuid import UUID
+
+from sessions_app import withholding
+from sessions_app.copies import MIN_TEXT_BYTES, Removed
+from sessions_app.models import Session
+
+
+def revealing(removed: Removed) -> list[Session]:
+    if not removed.texts:
+        return []
+    titled = Session.objects.filter(owner=removed.owner_id).exclude(title="")
+    return [session for session in titled.order_by("pk").only("title", "keyspace", "key") if reveals(removed, session)]
+
+
+def reveals(removed: Removed, session: Session) -> bool:
+    # A title is often the start of the first message.
+    start = session.title.rstrip(".… ")
+    is_excerpt = len(start.encode()) >= MIN_TEXT_BYTES and any(start in text for text in removed.said_in(session.pk))
+    return is_excerpt or removed.is_revealed_by(session.title, session.pk)
+
+
+def scrub(removed: Removed) -> None:
+    for session in revealing(removed):
+        withholding.withhold(removed.forgetting_id, Session, session.pk, removed.owner_id, "", title=session.title)
+        Session.objects.filter(pk=session.pk).update(title="")
+
+
+def restore(forgetting_id: UUID) -> None:
+    """A session that has been given a new title keeps that."""
+    for row in withholding.released(Session, forgetting_id):
+        Session.objects.filter(pk=row.session_id, title="").update(**row.fields)
