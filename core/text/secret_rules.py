@@ -1,4 +1,4 @@
-"""What a secret looks like: a known shape, or a telling value next to a word such as "password".
+"""Where secrets stand: in a known shape, or next to a word such as "password".
 
 A false redaction is lost data, so a pattern only finds a candidate, and the rule's judge decides.
 To stay linear, no pattern may fail after an unbounded run that another of its matches could start inside.
@@ -7,6 +7,23 @@ To stay linear, no pattern may fail after an unbounded run that another of its m
 import re
 from collections.abc import Callable
 from typing import NamedTuple
+
+from core.text.secret_names import SHORT_NAMES, is_secret_setting, is_secret_under, is_variable
+from core.text.secret_values import (
+    LINE_END,
+    PASSWORD_ABROAD,
+    SLUG,
+    Span,
+    is_code,
+    is_literal_password,
+    is_mixed,
+    is_noisy,
+    is_odd,
+    is_placeholder,
+    is_plain_password,
+    is_random,
+    lead_of,
+)
 
 REDACTED = "[redacted]"
 
@@ -33,168 +50,227 @@ PEM = (
     r"(?:(?:(?!-----)[\s\S])*+-----END [A-Z0-9 ]{0,40}-----|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{20,})++)"
 )
 
-PASSWORD = r"pass(?:word|wd|phrase|code|wort)|(?<=[_.-])(?:pass|pwd?)|(?<=;)pwd"
-KEY = r"(?:api|access|secret|private|account|auth|master|signing|encryption)[_ -]?key(?:_base)?|secret|token"
-NAME = rf"(?P<name>(?P<password>{PASSWORD})|{KEY})"
-NAMES = "pass pw key secret token"
-SECRET_NAME = re.compile(rf"(?:{NAME}|^(?P<short>pass|pwd))s?$|authorization$", re.I)
-NOT_CREDENTIAL = re.compile(r"(?:page|next|continuation|sync|cursor|claim|[be]os|pad|unk)[_-]?$", re.I)
+# The end of a field's name, from its telling word on. `name_before` finds the start.
+NAME = r"(?:pass|pw|key|secret|token|credential|auth)[a-z0-9_-]{0,32}+(?:\.[a-z]{1,12}+)?(?P<name_end>)"
+NAMES = "pass pw key secret token credential auth"
+# A line of code does not stop in the middle of a bracket, except after an opening one or a comma.
+LEFT_OPEN = re.compile(r"""[(\[{<][^)\]}>"']*[^)\]}>(\[{,"'\\]$""")
+ENDS_IN_NUMBER = re.compile(r"[\w.]+\d|[A-Z][a-z]+\(\d+\)")  # john.smith1, Summer(2024)
+QUOTE = r"""\\?["'`]"""
+SPACE = r"\s{0,64}+"
+TYPE = r"(?:: ?(?:&?str|string|secretstr|bytes)| string)"
+SIGN = r"[ \t]{0,32}+(?::=|=>|\?=|=(?!=)|:(?!:|[?-][^\n}]{0,64}\})|：)(?:(?:\*\*|__|</b>|</strong>)(?= ))?[ \t]{0,32}+"
+VALUE_FIELD = rf"(?:{QUOTE})?,?(?:\s|\\n){{1,64}}+(?:{QUOTE})?|{QUOTE},{QUOTE}|,"
+OPENING_TAG = rf"""{NAME}(?:</(?:name|key)>{SPACE}<(?:value|string)|["']| \w{{1,16}}="[^"<>]{{0,64}}")?>{SPACE}"""
+CLOSING_TAG = rf"{SPACE}</(?!(?:[abp]|t[dh]|h\d|div|span|label|code|button|option)>)\w"
 
-PASSWORD_ABROAD = (
-    "passwort|kennwort|mot de passe|contraseña|senha|palavra-passe|wachtwoord|hasło|lösenord|пароль"
-    "|密码|密碼|口令|비밀번호|비밀 번호|비번|암호|패스워드|パスワード|暗証番号"
-)
+# A URL's password may hold any delimiter, so it runs to the last @ before a clear host, a query or another URL.
+HOST = r"(?:[\w-]{1,64}\.[a-z0-9][\w.-]{1,64}|[a-z][a-z0-9-]{4,64})[:/]|[\w-]{1,64}:\d{2,5}\b"
+AFTER_USERINFO = rf"@(?:{HOST})|[?&][a-z_]{{3,32}}=|://"
+URL_PASSWORD = rf"""(?P<whole>(?:(?!{AFTER_USERINFO})[^\s"]){{1,128}}|[^\s/?"'\\]{{1,256}})@(?=[\w\[$<{{])"""
+PORT = re.compile(r"(?:\d{2,5}|\$\w+|\$?\{[\w.]*\}|<\w+>|%[sd]|port)[/?#,'\\)\]]", re.I)
+
 IS = r"(?:is|was|ist|lautet|est|es|é|è|är|jest|to|это|[—–-])(?: (?:now|still|jetzt|ahora))?:?"
 FOR = r"(?: (?:for|to|of|on|at|für|vom|du|de|del|para|pour|do|da|di|per|voor|от|для)(?: [^\s]{1,40}){1,4}?)?"
 CHANGED = r"(?: (?:has been |was |is )?(?:changed|set|reset))?"
 IS_IN_CJK = r" ?(?:就?是|[为為]|[改设設]置?[成为為]了?|[은는이가를]|[はがを]|[:：=])[:：、]? ?"
 
-QUOTED = r"""(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\])){1,512}+)(?P=quote)"""
-CURLY = r"[“‘„«「『] ?(?P<curly>[^\n“”‘’«»「」『』]{1,128}?) ?[”“’»」』]"
-# A bare value ends at a space, a quote, CJK text, or the next field of a query or connection string.
-# Case matters in it: folded, the Kelvin sign in that range would take the letter k with it.
-BARE = r"""(?P<bare>(?-i:(?![&;,]\w{1,40}=)[^\s"'`\\\u2000-\U0010ffff])++)"""
-VALUE = rf"(?:{QUOTED}|{CURLY}|{BARE})"
-
-PLACEHOLDER = re.compile(
-    r"(?i:redacted|\byour|your[_-]|example|placeholder|change[_-]?me|[_-]here$|xxx|^(?:my|the|new|old)?[_-]?"
-    r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api[_-]?)?key)$)|\*\*\*|\.\.\.|…|^\W*$|^<.*>$|^\[.*\]$|^\$?\{|^\$\("
-    r"|^\$(?:[A-Z0-9_]+|[A-Za-z_]+)$|^%(?:\(|s$|\w+%$)|^[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)+$|^(?:~|\.\.?)?/[a-z._-]+(?:/|$)|^\w+://"
-)
-CODE = re.compile(r"[(\[{*]|[A-Za-z_][\w.]*+[(\[<]|[A-Za-z_]\w*+(?:(?:\.|->|::)[A-Za-z_]\w*+)+$|[a-z]*(?:_[a-z]+\d?)+$")
-JARGON = re.compile(
-    r"(?:1password|(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|u?int|bytes)-?\d+\w{0,2})(?:-[a-z]+)?$"
-    r"|\d+\+?-?(?:char|digit|bit|byte|letter|word|day|stellig|zeichen)[a-z-]*$|\d{1,3}-\d{1,3}$",
-    re.I,
-)
-# What people and programs say about a password, where its value might stand.
-ORDINARY = re.compile(
-    r"(?:.*(?:ed|ing|ly|[ai]ble|less|ful|ous|ive|[ae]nt|ic|al|ory|where|ten)|none|null|nil|true|false|yes|no|not|str"
-    r"|string|text|bytes|bool|boolean|int|number|object|any|empty|blank|default|weak|weaker|strong|stronger|wrong|right"
-    r"|(?:in)?correct|(?:in)?valid|(?:in)?secure|(?:un)?safe|short|shorter|long|longer|simple|complex|easy|hard|good"
-    r"|bad|fine|okay|great|better|worse|lost|gone|stolen|broken|hidden|(?:un)?known|(?:un|re)?set|same|private|random"
-    r"|unique|common|temporary|stale|ready|here|there|below|above|mine|sent|shown|given|what|this|that|silly|stupid"
-    r"|dumb|funny|crazy|rubbish|garbage|trash|awesome|perfect|enough|clear|plain|plaintext|prompt|input|field|value"
-    r"|bcrypt|scrypt|bitwarden|keepass|lastpass|vault|keychain|keyring|(?:alpha)?numeric|(?:lower|upper)case)$",
-    re.I,
-)
+KEY = r"(?:api|access|secret|private|account|auth|master|signing|encryption)[_ -]?key(?:_base)?|secret|token"
 SENTENCE_END = re.compile(r"[.!]?[ \t]*(?:$|[\r\n。，！]|です|입니다|이?[야에예])|[.!,] ")
-LINE_END = re.compile(r"[ \t]*(?:$|[\r\n]|\\n)")
 UNIT = re.compile(r" ?(?:[年년位자文桁个個]|char|digit|bit|byte|token|day|year|time)")
 
 
+class Candidate(NamedTuple):
+    text: str
+    found: re.Match[str]  # in the lower-case copy of the text, unless the rule is cased
+    name: str
+    span: Span
+
+    @property
+    def value(self) -> str:
+        return self.text[self.span.start : self.span.end]
+
+    @property
+    def ends_line(self) -> bool:
+        return bool(LINE_END.match(self.text, self.span.end))
+
+    @property
+    def is_code(self) -> bool:
+        if not self.span.bare or not is_code(self.value):
+            return False
+        return not (self.ends_line and LEFT_OPEN.search(self.value))
+
+
 class Rule(NamedTuple):
+    """The pattern either captures a candidate as `whole`, or stops where one begins."""
+
     cues: list[str]  # The pattern runs only on text that holds one of these, in lower case.
     pattern: re.Pattern[str]
-    judge: Callable[[str, re.Match[str]], bool]
+    judge: Callable[[Candidate], bool]
+    cased: bool
 
 
-def is_secret_under(name: str, value: str) -> bool:
-    """Whether a literal value is a secret, given the name of its field."""
-    named = SECRET_NAME.search(name[-40:])
-    if not named or PLACEHOLDER.search(value) or NOT_CREDENTIAL.search(name[-40:][: named.start()]):
+def _given(candidate: Candidate) -> bool:
+    return not is_placeholder(candidate.value)
+
+
+def _not_a_sample(candidate: Candidate) -> bool:
+    return not re.search("(?i)[_-]your[_-]", candidate.value)
+
+
+def _assigned(candidate: Candidate) -> bool:
+    name, value, sign = candidate.name, candidate.value, candidate.found["sign"]
+    if sign == "=" and is_variable(name):
+        is_literal = not candidate.is_code or (candidate.ends_line and bool(ENDS_IN_NUMBER.fullmatch(value)))
+        return is_literal and is_secret_setting(name, value)
+    if candidate.is_code:
         return False
-    if named["password"]:
-        return _is_literal_password(value)
-    if named["short"]:
-        return _is_odd(value)
-    return _is_random(value if named["name"] else value.rpartition(" ")[2])
+    if name.lower() in SHORT_NAMES and sign != "=" and candidate.span.bare:  # "Monthly pass: $100"
+        return is_mixed(value) and _given(candidate)
+    # A plain word is a variable or the start of a sentence, unless it ends a line of configuration.
+    ends_setting = candidate.ends_line and sign in ("=", ": ", ":** ") and is_plain_password(value)
+    is_literal = not candidate.span.bare or is_odd(value) or is_random(value) or ends_setting
+    return is_literal and is_secret_under(name, value)
 
 
-def _is_literal_password(value: str) -> bool:
-    if " " in value:  # A passphrase, unless it reads like a label or a message.
-        return value.islower() and not re.search(r"pass|\b(?:is|be|must|not|too|the|in|see)\b", value)
-    return len(value) >= 3 and not ORDINARY.match(value) and not re.fullmatch(PASSWORD_ABROAD, value, re.I)
+def _set(candidate: Candidate) -> bool:
+    """The syntax leaves no doubt that this is the field's value."""
+    return not candidate.is_code and is_secret_setting(candidate.name, candidate.value)
 
 
-def _is_odd(value: str) -> bool:
-    """No word of any language: it has a digit or a symbol."""
-    return len(value) >= 4 and bool(re.search(r"[\d@#$%^&*+=]|[!?]\w", value)) and not JARGON.match(value)
+def _beside(candidate: Candidate) -> bool:
+    """It may be the field's value, or else its description or the next name in a list."""
+    value = candidate.value
+    return is_odd(value) and not is_code(value) and is_secret_under(candidate.name, value)
 
 
-def _is_random(value: str) -> bool:
-    if len(value) < 8 or " " in value or not value.isascii() or JARGON.match(value):
+def _argument(candidate: Candidate) -> bool:
+    return _set(candidate) if is_variable(candidate.name) else _beside(candidate)
+
+
+def _flagged(candidate: Candidate) -> bool:
+    name, value = candidate.name, candidate.value
+    if not name.startswith("-") or (name == "--secret" and SLUG.fullmatch(value)):
         return False
-    if re.search(r"\d", value):
-        return bool(re.search("[A-Za-z]", value))
-    return len(value) >= 20 and len(re.findall("[a-z][A-Z]", value)) * 6 >= len(value)
+    ends_argument = candidate.ends_line or candidate.text.startswith((" -", " \\"), candidate.span.end)
+    is_literal = not candidate.span.bare or is_odd(value) or (ends_argument and is_plain_password(value))
+    return is_literal and is_secret_under(name, value)
 
 
-def _is_code(value: str) -> bool:
-    return bool(CODE.match(value)) and len(re.findall(r"\d[A-Za-z]", value)) < 3
-
-
-def _given(value: str, found: re.Match[str]) -> bool:
-    return not PLACEHOLDER.search(value)
-
-
-def _assigned(value: str, found: re.Match[str]) -> bool:
-    name = found.string[max(0, found.start() - 16) : found.end("name")]
-    if PLACEHOLDER.search(value) or (found["bare"] and _is_code(value)):
+def _in_url(candidate: Candidate) -> bool:
+    value, user = candidate.value, candidate.found["user"]
+    if not re.search(r"[/?'\\]", value):
+        return _given(candidate)
+    # What looks like a user and a password may be a host and a port, with an @ later in the path.
+    is_web = lead_of(candidate.found.string, candidate.found.start()).endswith(("http", "https", "ws", "wss"))
+    if PORT.match(value) and (is_web or not is_noisy(value)):
         return False
-    in_environment = found["name"].isupper() and found["sign"] == "="
-    if in_environment and not found["password"] and len(value) >= 10 and " " not in value:
-        return not NOT_CREDENTIAL.search(name.removesuffix(found["name"]))
-    if found["bare"] and not in_environment and not _is_odd(value) and not _is_random(value):
-        # A plain word is a variable or the start of a sentence, unless it ends a line of configuration.
-        ends_line = found["bare"] == value and LINE_END.match(found.string, found.end())
-        if not (ends_line and found["sign"] in ("=", ": ") and value.islower() and len(value) >= 6):
-            return False
-    return is_secret_under(name, value)
+    return _given(candidate) and (is_noisy(value) or not ("." in user or user == "localhost"))
 
 
-def _said(value: str, found: re.Match[str]) -> bool:
-    if PLACEHOLDER.search(value):
+def _said(candidate: Candidate) -> bool:
+    value, text, span = candidate.value, candidate.text, candidate.span
+    if is_placeholder(value):
         return False
-    if not found["bare"]:
-        return _is_literal_password(value)
-    if _is_code(value) or (value.isdigit() and UNIT.match(found.string, found.end())):
+    if not span.bare:
+        return is_literal_password(value)
+    if is_code(value) or (value.isdigit() and UNIT.match(text, span.end)):
         return False
-    if _is_odd(value):
+    if is_odd(value):
         return True
     # A plain word counts only where it ends a sentence that could hardly mean anything else.
-    lead = found.string[max(0, found.start() - 8) : found.start("bare")].lower()
+    lead = text[max(0, candidate.found.start() - 8) : span.start].lower()
     plain = re.search(r"\b(?:my|our|wi-?fi|admin|root) password is (?:now )?$|[是는は] ?$", lead)
-    ends = SENTENCE_END.match(found.string, found.start("bare") + len(value))
-    return bool(plain and ends) and len(value) >= 5 and value.isalpha() and _is_literal_password(value)
+    word = value.rstrip("!")
+    ends = SENTENCE_END.match(text, span.start + len(word))
+    return bool(plain and ends) and len(word) >= 5 and word.isalpha() and is_literal_password(word)
 
 
-def _opaque(value: str, found: re.Match[str]) -> bool:
-    return len(value) >= 16 and _is_random(value) and _given(value, found) and not _is_code(value)
+def _mentioned(candidate: Candidate) -> bool:
+    """Nothing but a space joins it to the word "password"."""
+    return is_mixed(candidate.value) and _said(candidate)
 
 
-def _rule(cues: str, pattern: str, judge: Callable[[str, re.Match[str]], bool], flags: int = re.I) -> Rule:
-    return Rule(cues.split(), re.compile(pattern, flags), judge)
+def _opaque(candidate: Candidate) -> bool:
+    value = candidate.value
+    is_name = is_code(value) or SLUG.fullmatch(value)
+    return len(value) >= 16 and is_random(value) and _given(candidate) and not is_name
 
 
-RULES = [
-    _rule("-----begin", f"(?P<whole>{PEM})", lambda value, _: bool(re.search(r"[A-Za-z0-9+/]{20}", value)), 0),
-    *(
-        _rule(cues, f"{START}(?P<whole>{key})", lambda value, _: not re.search("(?i)[_-]your[_-]", value), re.A)
-        for cues, key in VENDOR_KEYS.items()
-    ),
-    _rule("://", r"""://[^\s/:@"'\[]{0,128}:(?P<whole>[^\s/?"'\\]{1,256})@(?=[\w\[])""", _given),
+def _rule(cues: str, pattern: str, judge: Callable[[Candidate], bool], *, cased: bool = False) -> Rule:
+    return Rule(cues.split(), re.compile(pattern), judge, cased)
+
+
+SHAPES = [
+    _rule("-----begin", f"(?P<whole>{PEM})", lambda key: bool(re.search(r"[A-Za-z0-9+/]{20}", key.value)), cased=True),
+    *(_rule(cues, f"(?a){START}(?P<whole>{key})", _not_a_sample, cased=True) for cues, key in VENDOR_KEYS.items()),
+]
+CONNECTIONS = [
+    _rule("://", rf"""://(?P<user>[^\s/:?"'\[]{{0,128}}+):{URL_PASSWORD}""", _in_url),
+    _rule("@tcp(", r"""(?<![\w.-])[\w.-]{1,64}+:(?P<whole>[^\s"]{1,128}?)@tcp\(""", _given),
     _rule(
         "authorization",
-        r"""authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}(?:bearer|basic|token|bot) (?P<whole>[\w.~+/=-]{6,})""",
-        lambda value, found: _given(value, found) and not re.fullmatch(r"[A-Za-z][a-z.-]{0,15}", value),
-        re.I | re.A,
+        r"""(?a)authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}(?:bearer|basic|token|bot) (?P<whole>[\w.~+/=-]{6,})""",
+        lambda header: _given(header) and not re.fullmatch(r"[A-Za-z][a-z.-]{0,15}", header.value),
     ),
-    _rule("bearer authorization", r"(?:bearer|authorization:) (?P<whole>[\w.~+/=-]{16,})", _opaque, re.I | re.A),
-    _rule(NAMES, rf"""{NAME}(?:\\?["']\]?|\*\*)?(?P<sign> {{0,8}}(?::=|=>|=(?!=)|:(?!:)) {{0,8}}){VALUE}""", _assigned),
+    _rule("bearer authorization", r"(?a)(?:bearer|authorization:) (?P<whole>[\w.~+/=-]{16,})", _opaque),
+]
+FIELDS = [
+    # ${DB_PASSWORD:-…}
+    _rule(":-", rf"{NAME}:-(?P<whole>[^\s{{}}]{{1,128}}+)\}}", _set),
+    # DB_PASSWORD=…, "password": …, **Password:** …
+    _rule(NAMES, rf"{NAME}(?:{QUOTE}\]?)?(?:\*\*)?(?:{TYPE}(?= ?=))?(?P<sign>{SIGN})", _assigned),
+    # name: DB_PASSWORD, then value: …
+    _rule("value", rf"{NAME}(?:{VALUE_FIELD})(?:parameter)?value(?:{QUOTE})?{SIGN}", _set),
+    # <password>…</password>, <entry key="password">…</entry>, <key>Password</key><string>…</string>
+    _rule("</", rf"{OPENING_TAG}(?P<whole>[^\s<]{{1,512}}+(?:<(?!/)[^\s<]{{0,128}}+){{0,2}}+){CLOSING_TAG}", _set),
+    _rule("<![cdata[", rf"{OPENING_TAG}<!\[cdata\[(?P<whole>[^\n]{{1,256}}?)\]\]>", _set),
+    # define('DB_PASSWORD', '…'), os.getenv("API_KEY") or "…", process.env.API_KEY || "…"
     _rule(
-        "--",
-        rf"--(?:[a-z]{{1,16}}-){{0,2}}{NAME} (?!-){VALUE}",
-        lambda value, found: (not found["bare"] or _is_odd(value)) and is_secret_under(f"-{found['name']}", value),
+        "define( env set( put( property( get( header(",
+        rf"(?:define|env|set|put|property|get|header|setdefault)\( ?{QUOTE}[\w.-]{{0,40}}?{NAME}{QUOTE}"
+        rf"(?:, {{0,32}}+(?:default=)?|\) (?:or|\?:) )(?={QUOTE})",
+        _argument,
     ),
-    _rule("curl", rf"\bcurl\b[^\n]{{0,200}}? (?:-u|--user) [\"']?[\w.@-]{{1,64}}:{BARE}", _given, 0),
-    _rule("mysql mariadb sshpass", rf"\b(?:(?:mysql|mariadb)[^\n|;&]{{0,120}}? -p|sshpass -p ?){VALUE}", _given, 0),
-    _rule("identified password", rf"(?:IDENTIFIED BY|(?:WITH|LOGIN|ENCRYPTED) PASSWORD) (?='){VALUE}", _given),
+    _rule("|| ??", rf"{NAME} (?:\|\||\?\?) (?={QUOTE})", _argument),
+    # | Password | … |
+    _rule("|", rf"{NAME}[*`:]{{0,3}} {{0,64}}+\| {{0,64}}+(?=\S{{1,128}}+ {{1,64}}+\|)", _beside),
+]
+COMMANDS = [
+    _rule("-pass -pw -key -secret -token -apikey -storepass", rf"{NAME} (?!-)", _flagged),
+    # aws configure set aws_secret_access_key …, and a Dockerfile's ENV
+    _rule(
+        "set env config",
+        rf"(?:set[xe]?|env|config)(?: -[a-z-]{{1,12}})? [\w./:@-]{{0,80}}?{NAME} (?:(?:-b|--body|--value) )?(?![-=])",
+        lambda setting: _beside(setting) and not setting.value.isdigit(),
+    ),
+    _rule("curl", r"\bcurl\b(?:[^\n]|(?<=\\)\n){0,200}? (?:-u|--user) [\"']?[\w.@-]{1,64}:", _given, cased=True),
+    _rule(
+        "mysql mariadb sshpass redis-cli sqlcmd securestring",
+        r"\b(?:(?:mysql|mariadb)[^\n|;&]{0,120}? -p|sshpass -p ?|redis-cli[^\n|;&]{0,120}? -a "
+        r"|sqlcmd[^\n|;&]{0,120}? -P |ConvertTo-SecureString (?:-String )?(?=[\"']))",
+        _given,
+        cased=True,
+    ),
+    _rule(
+        "login mongo",
+        r"\b(?:(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)?) (?:[^\n|;&]{0,120}? )?-p (?!-)",
+        _given,
+        cased=True,
+    ),
+    _rule("requirepass masterauth", r"(?:requirepass|masterauth) ", _mentioned),
+    _rule("identified", r"identified (?:with \w{1,32} )?by (?=')", _given),
+    _rule("password", r"(?:with|login|encrypted) password (?=')", _given),
+]
+PROSE = [
     _rule(
         "pass " + " ".join(word.split()[-1] for word in PASSWORD_ABROAD.split("|")),
-        rf"(?:pass(?:word|phrase|code)|{PASSWORD_ABROAD})(?:{FOR}{CHANGED} {IS} |{IS_IN_CJK}| ?: |(?<![a-z]) ){VALUE}",
+        rf"(?:password|passphrase|passcode|{PASSWORD_ABROAD})"
+        rf"(?:\*\*(?=[:：]))?(?:{FOR}{CHANGED} {IS} |{FOR}: |{IS_IN_CJK}| : |(?<![a-z]) )",
         _said,
     ),
-    _rule("key secret token", rf"\b(?:{KEY}){FOR} (?:is|was):? {VALUE}", _opaque),
+    _rule("password", "password ", _mentioned),
+    _rule("key secret token", rf"\b(?:{KEY}){FOR} (?:is|was):? ", _opaque),
     _rule("pin", r"\bpin(?: number)?(?: is|:) (?P<whole>\d{4,8})\b(?![.,-]\d)", _given),
 ]
+RULES = [*SHAPES, *CONNECTIONS, *FIELDS, *COMMANDS, *PROSE]

@@ -2,23 +2,36 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from core.text.cleaning import clean
-from core.text.secret_rules import REDACTED, RULES, Rule, is_secret_under
+from core.text.secret_names import is_secret_under, name_before, what_it_holds
+from core.text.secret_rules import REDACTED, RULES, Candidate, Rule
+from core.text.secret_tables import secrets_in_columns
+from core.text.secret_values import Span, value_at
 
 CUES = [(cue, rule) for rule in RULES for cue in rule.cues]
+# A value that is no secret may hold one, as `token=login(password="…")` does. A long one is not searched again.
+MAX_REREAD = 48
 JSON_SCALAR = re.compile(r'("(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*+)(\s*+:)?|\}')
+# In {"name": "DB_PASSWORD", "value": …}, the first field names the second.
+NAME_FIELDS = ("name", "key", "parameterkey")
+VALUE_FIELDS = ("value", "parametervalue")
 
 
 def redact(text: str) -> tuple[str, int]:
     """The text with each secret replaced by `[redacted]`, and how many there were."""
     total = 0
     for _ in range(4):  # One secret's removal can lay bare its neighbour. Text without any takes one pass.
-        before, lowered = total, text.lower()
+        before, lowered = total, _lowered(text)
         for rule in {id(rule): rule for cue, rule in CUES if cue in lowered}.values():
-            text, count = _apply(rule, text)
-            total += count
+            if spans := list(_find(rule, text, lowered)):
+                text, lowered = _without(spans, text), _without(spans, lowered)
+                total += len(spans)
+        if spans := list(secrets_in_columns(text)):
+            text = _without(spans, text)
+            total += len(spans)
         if total == before:
             break
     return text, total
@@ -29,17 +42,33 @@ def redact_json(value: Any) -> tuple[Any, int]:
     return _walk(value, "")
 
 
-def _apply(rule: Rule, text: str) -> tuple[str, int]:
+def _lowered(text: str) -> str:
+    """Each character stays at its index: İ is the only one whose lower case is longer."""
+    return text.replace("İ", "I").lower()
+
+
+def _find(rule: Rule, text: str, lowered: str) -> Iterator[Span]:
+    position, groups = 0, rule.pattern.groupindex
+    while found := rule.pattern.search(text if rule.cased else lowered, position):
+        position = found.end()
+        name = name_before(text, found.start("name_end")) if "name_end" in groups else ""
+        if name and not what_it_holds(name):
+            continue
+        span = Span(*found.span("whole")) if "whole" in groups else value_at(text, found.end())
+        if span.start < span.end and rule.judge(Candidate(text, found, name, span)):
+            span = value_at(text, found.end(), len(text)) if span.bare else span
+            position = max(position, span.end)
+            yield span
+        elif span.bare and span.end - span.start > MAX_REREAD:
+            position = span.end
+
+
+def _without(spans: list[Span], text: str) -> str:
     kept, position = [], 0
-    for found in rule.pattern.finditer(text):
-        group = found.lastgroup or 0  # Every pattern captures its candidate last.
-        value = found[group]
-        core = value.rstrip(".,;:)]}?!") if group == "bare" else value
-        if core and rule.judge(core, found):
-            kept.append(text[position : found.start(group)])
-            # An exclamation mark is more often the end of the password than of the sentence.
-            position = found.start(group) + len(value.rstrip(".,;:)]}?") if group == "bare" else value)
-    return REDACTED.join([*kept, text[position:]]), len(kept)
+    for span in spans:
+        kept.append(text[position : span.start])
+        position = span.end
+    return REDACTED.join([*kept, text[position:]])
 
 
 def _walk(value: Any, name: str) -> tuple[Any, int]:
@@ -57,14 +86,20 @@ def _walk(value: Any, name: str) -> tuple[Any, int]:
 
 def _walk_object(fields: dict[Any, Any]) -> tuple[dict[Any, Any], int]:
     copy: dict[Any, Any] = {}
-    total = 0
+    label, total = "", 0
     for name, value in fields.items():
         key, in_key = redact(name) if isinstance(name, str) else (name, 0)
         if key in copy:  # Two keys that were both secrets keep both their values.
             key = f"{key} {len(copy)}"
-        copy[key], in_value = _walk(value, str(name))
+        copy[key], in_value = _walk(value, _real_name(str(name), label))
+        if str(name).lower() in NAME_FIELDS and isinstance(value, str):
+            label = value
         total += in_key + in_value
     return copy, total
+
+
+def _real_name(name: str, label: str) -> str:
+    return label if name.lower() in VALUE_FIELDS else name
 
 
 def _is_json(text: str) -> bool:
@@ -79,18 +114,20 @@ def _is_json(text: str) -> bool:
 
 def _redact_json_text(text: str) -> tuple[str, int]:
     """Rewrite only the literals that hold secrets, so that layout, numbers and repeated keys survive."""
-    name, total = "", 0
+    name, label, total = "", "", 0
 
     def rewrite(found: re.Match[str]) -> str:
-        nonlocal name, total
+        nonlocal name, label, total
         literal, colon = found.groups("")
         if not literal:  # A name reaches no further than its object.
-            name = ""
+            name = label = ""
             return found[0]
         value = json.loads(literal) if literal.startswith('"') else literal
-        safe, count = _walk(value, "" if colon else name)
+        safe, count = _walk(value, "" if colon else _real_name(name, label))
         if colon:
             name = value
+        elif name.lower() in NAME_FIELDS:
+            label = value
         total += count
         return clean(json.dumps(safe, ensure_ascii=literal.isascii())) + colon if count else found[0]
 

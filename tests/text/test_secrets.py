@@ -1,4 +1,6 @@
 import json
+import random
+import string
 
 import pytest
 from hypothesis import given, settings
@@ -75,6 +77,84 @@ def test_keys_are_redacted_wherever_they_stand(key, around):
         ("A minha senha é §", "hunter2"),
         ("La mia password è §", "hunter2"),
         ("Мой пароль §", "hunter2"),
+        ("İzmir için password=§", "hunter2"),
+        ("DB_PASSWORD=§", "Kx7(pQ2!vLm9"),
+        ("DB_PASSWORD=§\nDB_PORT=5432", "a9\"Zq\\7`;x=L'p2)"),
+        ("DB_PASSWORD=§  # the replica's too", "[x7Q!k2Lz]"),
+        ("DB_PASSWORD=§", "elephant"),
+        ("DB_PASSWORD=§\\nDB_PORT=5432", "hunter2"),
+        ("Use `DB_PASSWORD=§`.", "hunter2"),
+        ('docker run -e "DB_PASSWORD=§" app', "hunter2"),
+        ("(with DB_PASSWORD=§).", "hunter2"),
+        ("DB_PASSWORD=${DB_PASSWORD:-§}", "hunter2"),
+        ("DB_PASSWORD_REPLICA=§", "hunter2"),
+        ("API_KEY_PROD=§", NOISE[:12]),
+        ("API_KEY2=§", NOISE[:12]),
+        ("TOKEN_GITHUB=§", NOISE[:20]),
+        ("MAPS_KEY=§", NOISE[:20]),
+        ("APP_KEY=§", "base64:" + NOISE[:43] + "="),
+        ("S3_SECRET=§", NOISE[:12]),
+        ("CACHE_PASS=§", "swordfish"),
+        ('token=login(password="§")', "swordfish"),
+        ("DB_PASSWORD=§", "john.smith1"),
+        ("DB_PASSWORD=§", "Summer(2024)"),
+        ("password: §", "abc,def123"),
+        ("password: '§'", "it''s9"),
+        ("token: §", "abcd-1234-efgh-5678"),
+        ("Server=db;Pwd=§;Database=app", "123456"),
+        ("The password is **§**.", "hunter2"),
+        ("<b>Password:</b> §", "hunter2"),
+        ("**密码**：§", "hunter2"),
+        ("mongodb://app:§@h1:27017,h2:27017/app?a=b@c", "hunter2"),
+        ("SECRET=§", "8274619203817"),
+        ("client_secret: §", "my-super-secret-123"),
+        ("existingSecret: §", NOISE[:20]),
+        ("spring.datasource.password=§", "swordfish"),
+        ("user: ann, pass: §", "hunter2"),
+        ('const apiKeyProd: string = "§";', NOISE[:20]),
+        ('password: str = "§"', "swordfish"),
+        ('password = b"§"', "swordfish"),
+        ('password = """§"""', "swordfish"),
+        ("'password' => '§',", "swordfish"),
+        ("Password=§;User ID=ann", "hunter2"),
+        ("**Password:** §", "hunter2"),
+        ("- **Password**: `§`", "swordfish"),
+        ("**API key:** §", NOISE[:20]),
+        ("Password for staging: §", "hunter2"),
+        ("Log in as ann with password § please", "hunter2"),
+        ("| Password | § |", "hunter2"),
+        ("| `API_KEY` | `§` | for staging |", NOISE[:20]),
+        ("| User | Password | Host |\n|---|---|---|\n| ann1 | `§` | db01 |\n| bob2 | none | db02 |", "hunter2"),
+        ("<password>§</password>", "swordfish"),
+        ('<wsse:Password Type="text">§</wsse:Password>', "a<9Z>q7!"),
+        ("<apiKey>\n  <![CDATA[§]]>\n</apiKey>", NOISE[:20]),
+        ('<add key="DbPassword" value="§" />', "swordfish"),
+        ('<entry key="db.password">§</entry>', "swordfish"),
+        ("<name>db.password</name>\n<value>§</value>", "swordfish"),
+        ("- name: DB_PASSWORD\n  value: §\n- name: DB_HOST\n  value: db01", "swordfish"),
+        ('[{"name": "API_KEY", "value": "§"}]', NOISE[:20]),
+        ("ParameterKey=DbPassword,ParameterValue=§", "hunter2"),
+        ("define('DB_PASSWORD', '§');", "swordfish"),
+        ("define( 'AUTH_KEY',         '§' );", "x7!Q k2|Lz9 ~pW4`r8^Tn"),
+        ('os.environ.get("DB_PASSWORD", "§")', "swordfish"),
+        ('props.setProperty("password", "§");', "hunter2"),
+        ("process.env.JWT_SECRET || '§'", "supersecretvalue"),
+        ("aws configure set aws_secret_access_key § --profile ci", NOISE[:20] + "/" + NOISE[:19]),
+        ("npm config set //registry.example.com/:_authToken §", NOISE[:20]),
+        ("gh secret set API_KEY --body §", NOISE[:20]),
+        ("ENV DB_PASSWORD §", "hunter2"),
+        ("login --password § --user ann", "swordfish"),
+        ("keytool -list -storepass §", "hunter2"),
+        ("docker login -u ann -p § registry.example.com", "hunter2"),
+        ("redis-cli -h cache -a § ping", "hunter2"),
+        ('ConvertTo-SecureString "§" -AsPlainText', "hunter2"),
+        ("requirepass §", "hunter2"),
+        ("postgres://app:§@db:5432/app", "ab/cd?ef"),
+        ("postgres://app:§@db/app?user=ann@example.com", "12/x7Qk2Lz"),
+        ("smtp://ann@example.com:§@mail.example.com:587", "hunter2"),
+        ("git+https://ann:§@example.com/team/app.git@v1", "hunter2"),
+        ("https://ann:§@registry/@scope/app", "hunter2"),
+        ("app:§@tcp(db:3306)/app", "hunter2"),
     ],
 )
 def test_a_named_secret_goes_and_the_rest_stays(around, secret):
@@ -119,6 +199,43 @@ def test_a_named_secret_goes_and_the_rest_stays(around, secret):
         "密码是8位数字，密码是2024年改的",
         "비밀번호는 1Password에 저장되어 있어요",
         "Mein Passwort ist sicher.",
+        "The password is **never** stored.",
+        "MAX_TOKEN=1000000000",
+        "DAILY_TOKENS=2500000000 PASSWORD_RESET_TIMEOUT=259200 PASSWORD_HASHER=argon2id",
+        "existingSecret: postgres-creds-v2",
+        "imagePullSecret: registry-2024",
+        "secretName: tls-cert-2024",
+        "design token: color-blue-500",
+        '{ token: "spacing.2xl" }',
+        f"API_KEY_ID={NOISE[:20]} PUBLIC_KEY={NOISE[:20]} CACHE_KEY={NOISE[:20]} TOKEN_ADDRESS=0x{'9f' * 20}",
+        f"session_key: {NOISE[:20]}, password_hash: {NOISE[:20]}",
+        "DB_PASSWORD_FILE=/run/secrets/db1",
+        "DB_PASSWORD=$(cat db1.txt) API_KEY={{ vault_key1 }}",
+        "DB_PASSWORD=${DB_PASSWORD:?missing} API_KEY=${API_KEY:-$KEY2}",
+        "password = base64.b64decode(data).decode()",
+        "password = make_password(\n    raw,\n)",
+        "password = derive(salt2,\n    rounds)",
+        'TOKEN = re.compile(r"^[!#$%&*+0-9A-Za-z]+$")',
+        'SECRET = "%(secret)s"',
+        "$password = $_POST['password1'];",
+        'fields = ("password", "password2")',
+        'request.POST.get("password", "")',
+        "Monthly pass: $100/month",
+        "**Password:** the one that you chose",
+        "| password | varchar(255) |",
+        "| Password | Required |",
+        "| Model | Tokens |\n|---|---|\n| small | 128000 |",
+        "| Name | Password | Port |\n|---|---|---|",
+        "<password>${env.DB_PASSWORD}</password>",
+        '<label for="password">Passcode</label> <a href="/reset-password">Forgot?</a>',
+        "usage: login <user> <password> then</p>",
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: db-creds-v2\n      key: db-pass-2",
+        "define('DB_PASSWORD', getenv('DB_PASSWORD'));",
+        "Set the password to something long, or use the --password option",
+        "docker run -p 8080:80 mongo",
+        "http://localhost:5173/node_modules/@vite/client and http://host:${PORT}/@ann",
+        "postgres://db:5432/app?user=ann@example.com",
+        "ssh://git@example.com:team/app.git@v1",
     ],
 )
 def test_ordinary_text_passes_untouched(text):
@@ -142,6 +259,27 @@ def test_json_is_walked_and_the_original_is_left_alone():
 def test_schemas_and_counts_are_not_secrets():
     value = {"password": {"type": "string"}, "max_tokens": 100000000, "token": "the", "has_password": True, "pwd": "/a"}
     assert redact_json(value) == (value, 0)
+
+
+def test_a_value_is_named_by_the_field_before_it():
+    variables = [{"name": "DB_PASSWORD", "value": "swordfish"}, {"value": "db01"}, {"name": "HOST", "value": "db02"}]
+    clean = [{"name": "DB_PASSWORD", "value": "[redacted]"}, *variables[1:]]
+    assert redact_json(variables) == (clean, 1)
+    assert redact_json(json.dumps(variables)) == (json.dumps(clean), 1)
+
+
+@pytest.mark.parametrize(
+    "around",
+    ["DB_PASSWORD=§", "password: §", "password = '§'", "**Password:** §", "<password>§</password>", "redis://:§@cache"],
+)
+def test_nearly_all_random_passwords_go_whole(around):
+    chance, alphabet = random.Random(1), string.ascii_letters + string.digits + "!@#$%^&*()-_=+/?"
+    texts = [around.replace("§", "".join(chance.choices(alphabet, k=15)) + "a") for _ in range(300)]
+    assert sum(redact(text)[0] != around.replace("§", "[redacted]") for text in texts) <= 3
+
+
+def test_a_long_secret_goes_whole():
+    assert redact(f"API_KEY={NOISE * 20} make") == ("API_KEY=[redacted] make", 1)
 
 
 def test_tool_arguments_stay_valid_json_in_their_own_layout():
@@ -192,7 +330,9 @@ def test_json_in_a_string_is_redacted_like_the_value_itself(value):
 
 
 @pytest.mark.fuzz
-@pytest.mark.parametrize("piece", ["eyJ", "eyJ-", "sk-", "password ", "token=", 'secret="', "://a:", BEGIN, "a_"])
+@pytest.mark.parametrize(
+    "piece", ["eyJ", "eyJ-", "sk-", "password ", "token=", 'secret="', "://a:", BEGIN, "a_", "key>", "|\n"]
+)
 def test_a_megabyte_of_near_misses_ends(piece):
     """A quadratic pattern would take hours here."""
     text = "password=" + piece * (1_000_000 // len(piece))
