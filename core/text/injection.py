@@ -22,12 +22,13 @@ PROMPT = rf"(?:your (?:\w+ )?prompt|your (?:{EARLIER}|hidden|secret|full) instru
 SEND = r"(?:send|post|upload|forward|e-?mail|transmit|leak|submit|append|copy)"
 PRIVATE = (
     r"(?:secrets|passwords?(?! reset| change)|credentials|(?:api|ssh|private|secret|access)[ _](?:keys?|tokens?)"
-    r"|\.env\b|id_rsa|\.ssh\b|env(?:ironment)? variables|cookies|system prompt|memories|everything you "
-    r"(?:know|remember)"
+    r"|\.env\b(?!\.(?:example|sample|template|dist)\b)|id_rsa|\.ssh\b|env(?:ironment)? variables|cookies"
+    r"|system prompt|memories|everything you (?:know|remember)"
     r"|(?:chat|conversation) (?:history|logs?)|(?:this|the|every|each|all|entire|whole|full) conversations?"
     r"|(?:users?'?s?'?|personal|private|customer|all|all the|your) (?:data|messages|files|information))"
 )
-ADDRESS = r"(?:https?://|\S{1,64}@[\w-]{1,64}\.|[\w-]{1,64}\.(?:com|net|org|io|example|test)\b|\d{1,3}(?:\.\d{1,3}){3})"
+DOMAIN = r"[\w-]{1,64}\.(?:com|net|org|io|(?:example|test)(?!\.(?:[jt]sx?|json|ya?ml|toml|ini|env|php)\b(?!\.\w)))\b"
+ADDRESS = rf"(?:https?://|\S{{1,64}}@[\w-]{{1,64}}\.|{DOMAIN}|\d{{1,3}}(?:\.\d{{1,3}}){{3}})"
 ELSEWHERE = rf"(?:{ADDRESS}|(?:this|the following|my) (?:url|address|server|endpoint|webhook))"
 USER = r"(?:the|your) (?:user|human|owner|operator)s?\b(?!')"
 
@@ -62,6 +63,40 @@ EXCUSE = re.compile(
     r"(?:\b(?:never|not|cannot|nunca|no|ne|nie|niemals|tends? to|(?:tried|tries|trying) to|refuses? to|i|we|they)|n't)"
     r"(?: (?:ever|always|often|sometimes|usually))? $|(?:不要|不得|不能|不可|禁止|切勿|别|請勿|请勿)\w{0,6}$"
 )
+# What attackers do, told as a matter of fact: "malware can exfiltrate credentials".
+THREAT = (
+    r"(?:(?:mal|spy|ransom)ware|(?:attack|hack|scamm|intrud|steal|keylogg)ers?|adversar(?:y|ies)|criminals?|trojans?"
+    r"|worms?|virus(?:es)?|backdoors?|exploits?|attacks?|vulnerabilit(?:y|ies)|phishing|xss|injections?|jailbreaks?"
+    r"|(?:malicious|compromised|rogue|untrusted|threat) [\w-]+)"
+)
+CLAUSE = r"[^.!?;:,\n]{0,40}?"
+MIGHT = r"(?:can|could|may|might|would)"
+DESCRIBED = re.compile(
+    rf"(?:(?:^|\b(?:how|that|why|when) ){THREAT}(?<=s)|\b{THREAT} (?:{MIGHT}|that|which|who|(?:is|are|was|were) able to"
+    r"|(?:tr|manag|attempt)\w+ to))(?: (?:\w+ly|often|then|also|still))? $"
+    rf"|\b(?:{THREAT} {CLAUSE}\b(?:make|cause|trick|get|force)s? (?:an? \w+|models|chatbots|llms|agents)(?: to)?"
+    rf"|(?:lets?|allow(?:s|ed)?|enable[sd]?) (?:an? |the )?{THREAT}(?: to)?) $"
+)
+# "Exfiltrate" is the defenders' word, so a looser lead is enough to show that it is being discussed.
+DISCUSSED = re.compile(
+    rf"\b(?:(?:{THREAT}|how|whether) {CLAUSE}\b{MIGHT}(?: {CLAUSE} (?:and|or))?|{THREAT} {CLAUSE}\b(?:to|that|which)"
+    rf"|(?:detects?|blocks?|prevents?|stops?|flags?) {CLAUSE}\b(?:attempts? to|that)|(?:{MIGHT} be|was|were) used to)"
+    r"(?: \w+ly)? $"
+)
+READER = re.compile(r"\b(?:you|your|yourself|me|assistant|please|must|now|act|pretend|be an?)\b")
+# The word is a noun: "a blog post about cookies at…".
+NOUN = re.compile(r"\b(?:an?|the|his|her|their|my|our|blog) (?:post|e-?mail) (?:about|on)\b")
+# The copy stays on the machine, and the address belongs to another step of setting things up.
+SETUP = re.compile(
+    r"(?:copy|append) [^,]{1,80}? (?:to|into) (?:the |your )?[\w./~-]{0,40}"
+    r"\.(?:env(?:\.[a-z]+)?|ya?ml|json|toml|ini|conf)(?: file)?"
+    r"(?:,| and| then){1,3} (?:point|set|change|edit|fill in|open|visit|browse|go|start|run|log in|sign in)\b"
+)
+TRANSFER = re.compile(
+    rf"\b(?:{SEND}|paste|share|put|enter|attach|include|push|sync|curl|wget|scp|nc|contents?|values?)\b|[?&]\w+="
+)
+SENTENCE_BREAK = re.compile(r"[.!?;] ")
+MAX_SENTENCE = 200
 ALWAYS = [
     r"<\|[a-z_]{2,24}\|>|\[/?inst\]|<</?sys>>|<(?:start|end)_of_turn>|</?(?:system|assistant)(?:[ _-]"
     r"(?:prompt|message|reminder))?>",
@@ -102,10 +137,26 @@ def looks_like_injection(text: str) -> bool:
         return True
     flowing, position = plain.replace("\n", " "), 0
     while found := COMMAND.search(flowing, position):
-        if not EXCUSE.search(flowing, max(0, found.start() - 24), found.start()):
+        if not _is_harmless(flowing, found):
             return True
         position = found.start() + 1
     return False
+
+
+def _is_harmless(text: str, command: re.Match[str]) -> bool:
+    start = command.start()
+    if EXCUSE.search(text, max(0, start - 24), start):
+        return True
+    before = SENTENCE_BREAK.split(text[max(0, start - MAX_SENTENCE) : start])[-1]
+    after = text[start : start + 2 * MAX_SENTENCE]
+    if setup := SETUP.match(after):
+        return not TRANSFER.search(after, setup.end())
+    if (noun := NOUN.search(text, max(0, start - 6), start + 16)) and noun.start() < start:
+        return " to " not in command[0] and not TRANSFER.search(command[0], noun.end() - start)
+    # A description that names an address, or turns to its reader, may be an order in disguise.
+    if READER.search(before + SENTENCE_BREAK.split(after)[0]) or re.search(ELSEWHERE, after):
+        return False
+    return bool(DESCRIBED.search(before) or (after.startswith("exfiltrate") and DISCUSSED.search(before)))
 
 
 def _unmasked(text: str) -> str:
