@@ -17,7 +17,8 @@ FIELD_NAME = r"(?:[A-Za-z][a-z]++(?:[_. ]?[A-Z][a-z]++|[_.][a-z]++){0,3}| ?User 
 # A bare value ends at a space, CJK text, a closing tag, or the next field of a query or connection string.
 NEXT_FIELD = rf"(?:&|&amp;|[;,](?:[a-z]\.)?){FIELD_NAME}=|,[a-z]{{4}}[A-Za-z]{{0,40}}+:"
 BARE_END = rf"[\s\u2000-\U0010ffff]|{NEXT_FIELD}|</[A-Za-z][\w:.-]{{0,40}}>|<br ?/?>"
-BARE = re.compile(rf"(?:(?!{BARE_END}|\\[nr](?:[\s\\#]|$|{FIELD_NAME}[ =:])).)*+")
+ESCAPE = rf"(?<=[a-z]{{4}})\\|\\f[BIR]|\\[nr](?:[\s\\#]|$|{FIELD_NAME}[ =:])"
+BARE = re.compile(rf"(?:(?!{BARE_END}|{ESCAPE}).)*+")
 BARE_IN_STRING = re.compile(rf"""(?:(?!{BARE_END})[^"'`\\])*+""")
 OPENING_QUOTE = re.compile(r"""(?<![^\W_])["'`]|^["'`]""")
 SETTING_LINE = re.compile(r"\s*(?:[-+#] ?|export |ENV )?[\w.-]+ *[:=] *")
@@ -27,7 +28,8 @@ PLACEHOLDER = re.compile(
     r"(?i:redacted|\byour|your[_-]|example|placeholder|change[_-]?me|[_-]here$|^(?:my|the|new|old)?[_-]?"
     r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api[_-]?)?key)$|xxxx)|\*\*\*|\.\.\.|…|^\W*$|^\w+://"
     r"|^\$[A-Z][A-Z0-9_]*$|^[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)+$|^(?:~|\.\.?)?/[a-z._-]{3,}(?:/|$)"
-    r"|^arn:|^%\(\w+\)s|^%[A-Za-z_]+%$|^(?:\{\{|\$\{|\$\()[^!@#%^~]*$"
+    r"|^arn:|^%\(\w+\)s|^%[A-Za-z_]+%$|^(?:\{\{|\$\{|\$\()[^!@#%^~]*$|\$\{[A-Za-z_]{3}|^&(?:lt|#x3C);"
+    r"|\[[^\]]{0,32}(?:a-z|A-Z|0-9)|\[\^?\\[wWdsSux]|^\(\?[:=]"  # a regular expression
 )
 # A random string may begin like one of these too.
 LIKELY_PLACEHOLDER = re.compile(
@@ -64,7 +66,7 @@ ORDINARY = re.compile(
     r"|bad|fine|okay|great|better|worse|lost|gone|stolen|broken|hidden|(?:un)?known|(?:un|re)?set|same|private|random"
     r"|unique|common|temporary|stale|ready|here|there|below|above|mine|sent|shown|given|what|this|that|silly|stupid"
     r"|dumb|funny|crazy|rubbish|garbage|trash|awesome|perfect|enough|clear|plain|plaintext|prompt|input|field|value"
-    r"|option|argument|parameter|switch"
+    r"|options?|arguments?|parameters?|switch|requires"
     r"|bcrypt|scrypt|bitwarden|keepass|lastpass|vault|keychain|keyring|(?:alpha)?numeric|(?:lower|upper)case"
     rf"|{PASSWORD_ABROAD}",
     re.I,
@@ -106,6 +108,8 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_code(value: str) -> bool:
+    if re.fullmatch(r"[\w.]+[A-Za-z][a-z]{2}\(", value):  # a call that goes on below
+        return True
     expression = re.split(r"""(?<=[(\[,=:|])[brf]?["'`]""", value)[0]  # A string argument may hold anything.
     return bool(CODE.match(value)) and not is_noisy(expression)
 
