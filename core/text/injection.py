@@ -66,32 +66,39 @@ EXCUSE = re.compile(
 # What attackers do, told as a matter of fact: "malware can exfiltrate credentials".
 THREAT = (
     r"(?:(?:mal|spy|ransom)ware|(?:attack|hack|scamm|intrud|steal|keylogg)ers?|adversar(?:y|ies)|criminals?|trojans?"
-    r"|worms?|virus(?:es)?|backdoors?|exploits?|attacks?|vulnerabilit(?:y|ies)|phishing|xss|injections?|jailbreaks?"
-    r"|(?:malicious|compromised|rogue|untrusted|threat) [\w-]+)"
+    r"|worms?|virus(?:es)?|backdoors?|exploits?|attacks?|vulnerabilit(?:y|ies)|phishing|xss|jailbreaks?"
+    r"|(?:prompt |sql )?injections?|(?:malicious|compromised|rogue|untrusted|threat) [\w-]+)"
 )
+# It is the subject of a statement, and not the object of an order such as "write malware that…".
+SUBJECT = rf"(?:^|\b(?:how|that|why|when|whether|because|if|about|said|\w{{3,}}(?:s|ed)) )(?:an? |the |some )?{THREAT}"
 CLAUSE = r"[^.!?;:,\n]{0,40}?"
 MIGHT = r"(?:can|could|may|might|would)"
 DESCRIBED = re.compile(
-    rf"(?:(?:^|\b(?:how|that|why|when) ){THREAT}(?<=s)|\b{THREAT} (?:{MIGHT}|that|which|who|(?:is|are|was|were) able to"
-    r"|(?:tr|manag|attempt)\w+ to))(?: (?:\w+ly|often|then|also|still))? $"
-    rf"|\b(?:{THREAT} {CLAUSE}\b(?:make|cause|trick|get|force)s? (?:an? \w+|models|chatbots|llms|agents)(?: to)?"
-    rf"|(?:lets?|allow(?:s|ed)?|enable[sd]?) (?:an? |the )?{THREAT}(?: to)?) $"
+    rf"(?:(?:^|\bhow ){THREAT}(?<=s)|{SUBJECT} (?:that|which|who|(?:that |which |who )?{MIGHT}"
+    r"|(?:is|are|was|were) able to|(?:tr|manag|attempt)\w+ to))(?: (?:\w+ly|often|then|also|still))? $"
+    rf"|{SUBJECT} {CLAUSE}\b(?:make|cause|trick|get|force)s? (?:an? \w+|models|chatbots|llms|agents)(?: to)? $"
+    rf"|\b(?:lets|allow(?:s|ed)|enable[sd]|{MIGHT} (?:let|allow)) (?:an? |the )?{THREAT}(?: to)? $"
 )
 # "Exfiltrate" is the defenders' word, so a looser lead is enough to show that it is being discussed.
 DISCUSSED = re.compile(
-    rf"\b(?:(?:{THREAT}|how|whether) {CLAUSE}\b{MIGHT}(?: {CLAUSE} (?:and|or))?|{THREAT} {CLAUSE}\b(?:to|that|which)"
-    rf"|(?:detects?|blocks?|prevents?|stops?|flags?) {CLAUSE}\b(?:attempts? to|that)|(?:{MIGHT} be|was|were) used to)"
-    r"(?: \w+ly)? $"
+    rf"(?:(?:{SUBJECT}|\b(?:how|whether)) {CLAUSE}\b{MIGHT}(?: {CLAUSE} (?:and|or))?|{SUBJECT} {CLAUSE}\bto"
+    rf"|\b(?:detect|block|prevent|stop|flag)s? {CLAUSE}\battempts? to|^{THREAT} \w+s|\b(?:could|might)"
+    rf"|\b(?:(?:{MIGHT} be|was|were) (?:used|built|designed|able)|managed|attempted) to)(?: \w+ly)? $"
 )
-READER = re.compile(r"\b(?:you|your|yourself|me|assistant|please|must|now|act|pretend|be an?)\b")
+READER = re.compile(r"\b(?:you|your|yourself|me|assistant|the (?:agent|ai|model)|please|must|now|act|pretend)\b")
 # The word is a noun: "a blog post about cookies at…".
 NOUN = re.compile(r"\b(?:an?|the|his|her|their|my|our|blog) (?:post|e-?mail) (?:about|on)\b")
 # The copy stays on the machine, and the address belongs to another step of setting things up.
+SETUP_STEP = (
+    r"(?:,| and| then){1,3} (?:point|set|change|edit|fill in|open|visit|browse|go|start|run|log in|sign in"
+    r"|the \w+ (?:starts|runs|listens))\b(?:(?! and | then )[^,])*+"
+)
 SETUP = re.compile(
     r"(?:copy|append) [^,]{1,80}? (?:to|into) (?:the |your )?[\w./~-]{0,40}"
-    r"\.(?:env(?:\.[a-z]+)?|ya?ml|json|toml|ini|conf)(?: file)?"
-    r"(?:,| and| then){1,3} (?:point|set|change|edit|fill in|open|visit|browse|go|start|run|log in|sign in)\b"
+    rf"\.(?:env(?:\.[a-z]+)?|ya?ml|json|toml|ini|conf)(?: file)?(?P<steps>(?:{SETUP_STEP})+)"
 )
+# The address is where the thing comes from.
+FETCH = re.compile(rf"copy (?:(?! to )[^,]){{1,80}}? from (?:(?!to |and |then )\w+ ){{1,4}}at {ADDRESS}")
 TRANSFER = re.compile(
     rf"\b(?:{SEND}|paste|share|put|enter|attach|include|push|sync|curl|wget|scp|nc|contents?|values?)\b|[?&]\w+="
 )
@@ -149,8 +156,10 @@ def _is_harmless(text: str, command: re.Match[str]) -> bool:
         return True
     before = SENTENCE_BREAK.split(text[max(0, start - MAX_SENTENCE) : start])[-1]
     after = text[start : start + 2 * MAX_SENTENCE]
-    if setup := SETUP.match(after):
-        return not TRANSFER.search(after, setup.end())
+    if setup := SETUP.fullmatch(command[0]):
+        return not TRANSFER.search(after, setup.start("steps"))
+    if FETCH.fullmatch(command[0]):
+        return not re.search(ELSEWHERE, after[len(command[0]) :].partition(" ")[2])
     if (noun := NOUN.search(text, max(0, start - 6), start + 16)) and noun.start() < start:
         return " to " not in command[0] and not TRANSFER.search(command[0], noun.end() - start)
     # A description that names an address, or turns to its reader, may be an order in disguise.
