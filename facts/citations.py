@@ -30,8 +30,8 @@ def signs_of(fact: Fact, similarity: Similarity) -> Signs:
     return Signs(Statement(fact.content, [fact.owner.name]), similarity)
 
 
-def occasion_of(episode: Episode) -> sources.Occasion:
-    return sources.Occasion(episode.created_at, episode.calling_session_id, episode.calling_seq)
+def occasion_of(episode: Episode, fact: Fact) -> sources.Occasion:
+    return sources.Occasion(episode.created_at, episode.calling_session_id, episode.calling_seq, fact.project)
 
 
 def uncited() -> QuerySet[Episode]:
@@ -65,7 +65,7 @@ def by_words_alone(episodes: QuerySet[Episode]) -> list[int]:
 def source_of(episode: Episode, fact: Fact, similarity: Similarity) -> set[UUID]:
     """The person's message stands for the exchange, unless only a reply shows the fact."""
     signs = signs_of(fact, similarity)
-    if not (exchange := sources.find(signs, episode.owner_id, occasion_of(episode)).exchange):
+    if not (exchange := sources.find(signs, episode.owner_id, occasion_of(episode, fact)).exchange):
         return set()
     return {sources.clearest(signs, exchange).pk}
 

@@ -2,8 +2,9 @@
 
 from uuid import UUID
 
+from core.search.terms import terms
 from sessions_app import withholding
-from sessions_app.copies import MIN_TEXT_BYTES, Removed
+from sessions_app.copies import Removed
 from sessions_app.models import Session
 
 
@@ -15,10 +16,9 @@ def revealing(removed: Removed) -> list[Session]:
 
 
 def reveals(removed: Removed, session: Session) -> bool:
-    # A title is often the start of the first message.
-    start = session.title.rstrip(".… ")
-    is_excerpt = len(start.encode()) >= MIN_TEXT_BYTES and any(start in text for text in removed.said_in(session.pk))
-    return is_excerpt or removed.is_revealed_by(session.title, session.pk)
+    # A title is often made from the first message.
+    words, said = set(terms(session.title)), set(terms(" ".join(removed.said_in(session.pk))))
+    return len(words & said) > len(words) / 2 or removed.is_revealed_by(session.title, session.pk)
 
 
 def scrub(removed: Removed) -> None:

@@ -10,10 +10,10 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from core.providers.embedder import get_embedder
-from core.providers.embedding import Floats
+from core.providers.embedding import Floats, unit
 from core.providers.errors import ProviderError
 from core.search.common_words import STOP_WORDS, WEAK_WORDS
-from core.search.embedding import TIMEOUT_SECONDS, embed
+from core.search.embedding import TIMEOUT_SECONDS, TextEmbedding, embed
 from core.search.indexing import BATCH_SIZE
 from core.search.models import Indexed
 from core.search.query import latin_share
@@ -34,26 +34,34 @@ class Similarity:
 
     def __init__(self) -> None:
         self.vectors: dict[str, Floats] = {}
+        self.word_sketches: dict[str, bytes] = {}
         self.degraded: list[str] = []
         self.baseline = 0.0
+        self.readable: dict[str, bool] = {}
 
     def can_judge(self, text: str) -> bool:
-        return not self.degraded and (not get_embedder().latin_only or is_english(text))
+        if text not in self.readable:
+            self.readable[text] = not get_embedder().latin_only or is_english(text)
+        return self.readable[text] and not self.degraded
 
     def load(self, rows: QuerySet[Indexed]) -> None:
         """Use the vectors that these rows have already."""
         stored = rows.filter(vector_model=get_embedder().model_id, vector__isnull=False)
-        for content, vector in stored.values_list("content", "vector"):
+        for content, vector, sketches in stored.values_list("content", "vector", "word_sketches"):
             self.vectors[content] = np.array(orjson.loads(vector or "[]"), np.float32)
+            self.word_sketches[content] = bytes(sketches or b"")
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Embed in few calls what is about to be compared."""
         missing = [text for text in dict.fromkeys(texts) if text not in self.vectors]
+        if self.degraded or (self.baseline and not missing):
+            return
         try:
-            for start in range(0, len(missing) if not self.degraded else 0, BATCH_SIZE):
+            self.baseline = baseline(get_embedder().model_id)
+            for start in range(0, len(missing), BATCH_SIZE):
                 batch = missing[start : start + BATCH_SIZE]
-                self.vectors |= zip(batch, vectors_of(batch), strict=True)
-            self.baseline = baseline(get_embedder().model_id) if not self.degraded else 0
+                for text, embedding in zip(batch, embeddings_of(batch), strict=True):
+                    self.vectors[text], self.word_sketches[text] = embedding.vector, embedding.word_sketches()
         except ProviderError:
             self.degraded = ["the embedder is unavailable"]
 
@@ -65,14 +73,36 @@ class Similarity:
         left, right = (np.array([self.vectors[text] for text in texts]) for texts in (some, others))
         return (float((left @ right.T).max()) - self.baseline) / (1 - self.baseline)
 
+    def overall(self, some: Collection[str], others: Collection[str]) -> float:
+        """As `between`, but of each side as a whole."""
+        self.prepare([*some, *others])
+        if self.degraded or not some or not others:
+            return 0
+        left, right = (unit(np.sum([self.vectors[text] for text in texts], axis=0)) for texts in (some, others))
+        return (float(left @ right) - self.baseline) / (1 - self.baseline)
 
-def vectors_of(texts: list[str]) -> list[Floats]:
-    return [one.vector for one in embed(texts, settings.EMBEDDING_DOCUMENT_PREFIX, TIMEOUT_SECONDS)]
+    def word_by_word(self, text: str, others: Collection[str]) -> float:
+        """How close a word the others have for each of the text's, as "midwife" is to "pregnant". Only a local
+        embedder shows its words."""
+        self.prepare([text, *others])
+        packed = (
+            [] if self.degraded else [self.word_sketches[text], b"".join(map(self.word_sketches.__getitem__, others))]
+        )
+        if not packed or not all(packed):
+            return 0
+        width = -(-len(self.vectors[text]) // 8)
+        left, right = (np.frombuffer(bits, np.uint8).reshape(-1, width) for bits in packed)
+        differing = np.bitwise_count(left[:, None] ^ right[None]).sum(axis=2).min(axis=1)
+        return float(np.cos(np.pi * differing / len(self.vectors[text])).mean())
+
+
+def embeddings_of(texts: list[str]) -> list[TextEmbedding]:
+    return embed(texts, settings.EMBEDDING_DOCUMENT_PREFIX, TIMEOUT_SECONDS)
 
 
 @cache
 def baseline(model_id: int) -> float:
-    vectors = np.array(vectors_of(list(UNRELATED)))
+    vectors = np.array([one.vector for one in embeddings_of(list(UNRELATED))])
     return min(float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()), 0.99)
 
 

@@ -38,16 +38,27 @@ def telling_terms(signs: Signs, source: Exchange) -> set[str]:
     return {term for term in found if len(term.encode()) > 4}
 
 
-def follows(signs: Signs, exchange: Exchange, previous: Exchange, telling: set[str]) -> bool:
+def may_follow(signs: Signs, exchange: Exchange) -> bool:
+    """For the exchange right after one that goes."""
     prompt = exchange.prompt_text
     if cues.changes_topic(prompt) or signs.is_about_others(exchange):
         return False
-    leans_on_it = cues.refers_back(prompt) or cues.uses(cues.FIRST_PERSON, prompt)
+    return not signs.can_judge(exchange) or cues.continues(prompt) or leans_on_it(prompt)
+
+
+def leans_on_it(prompt: str) -> bool:
+    return cues.refers_back(prompt) or cues.uses(cues.FIRST_PERSON, prompt)
+
+
+def follows(signs: Signs, exchange: Exchange, previous: Exchange, telling: set[str]) -> bool:
+    prompt = exchange.prompt_text
+    if not may_follow(signs, exchange):
+        return False
     if not signs.can_judge(exchange):
         named = telling & key_terms(exchange.text)
         return bool(named and (cues.uses(cues.FIRST_PERSON, prompt) or cues.continues(prompt)))
     likeness = signs.meaning(exchange) + signs.similarity.between(exchange.passages, previous.passages)
-    return (cues.continues(prompt) and likeness >= MIN_IF_CONTINUING) or (leans_on_it and likeness >= MIN_IF_NEXT)
+    return likeness >= (MIN_IF_CONTINUING if cues.continues(prompt) else MIN_IF_NEXT)
 
 
 def is_about_it(signs: Signs, exchange: Exchange, min_likeness: float, telling: set[str]) -> bool:

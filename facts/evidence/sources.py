@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import Max
 
-from facts.evidence.signs import Signs, is_about_speaker
+from facts.evidence.signs import Signs, is_about_speaker, pieces
 from facts.evidence.wording import key_terms
 from sessions_app import exchanges
 from sessions_app.exchanges import Exchange
@@ -19,6 +19,7 @@ MAX_SESSIONS = 5
 # Strengths, as `Signs.strength` gives them.
 MIN_SIGN = 0.24
 CLEARLY_SAYS = 0.42
+MIN_IF_TOLD = 0.5  # a likeness
 CLEARLY_BETTER = 0.1
 # Where the embedder cannot judge, an exchange must stand out from the others by this much.
 MIN_LEAD = 0.02
@@ -31,6 +32,7 @@ class Occasion:
     at: datetime
     session_id: UUID | None
     seq: int | None  # the session's last, at that time. 0.1.0 did not record it.
+    project: str  # the fact's
 
 
 @dataclass
@@ -41,7 +43,7 @@ class Source:
 
 def find(signs: Signs, owner_id: int, occasion: Occasion) -> Source:
     if not occasion.session_id:
-        return Source(among_recent(signs, owner_id, occasion.at), [])
+        return Source(among_recent(signs, owner_id, occasion), [])
     seq = occasion.seq if occasion.seq is not None else seq_at(occasion.session_id, occasion.at)
     nearby = exchanges.around(owner_id, occasion.session_id, seq, before=EARLIER_EXCHANGES, after=1)
     stored = [one for one in nearby if one.first_seq <= seq]
@@ -72,8 +74,11 @@ def seq_at(session_id: UUID, moment: datetime) -> int:
     return last
 
 
-def among_recent(signs: Signs, owner_id: int, moment: datetime) -> Exchange | None:
-    recent = recent_exchanges(owner_id, moment)
+def among_recent(signs: Signs, owner_id: int, occasion: Occasion) -> Exchange | None:
+    recent = recent_exchanges(owner_id, occasion.at)
+    recent = [
+        one for one in recent if not occasion.project or one.messages[0].session.project in ("", occasion.project)
+    ]
     signs.prepare(recent)
     return max((one for one in recent if clearly_says(signs, one)), key=signs.strength, default=None)
 
@@ -93,8 +98,11 @@ def clearly_says(signs: Signs, exchange: Exchange) -> bool:
         return False
     if not signs.can_judge(exchange):
         return len(signs.statement.terms & key_terms(exchange.text)) >= 3
-    is_own = not signs.statement.is_personal or is_about_speaker(exchange.messages)
-    return is_own and signs.strength(exchange) >= CLEARLY_SAYS
+    if signs.statement.is_personal:
+        return is_about_speaker(exchange.messages) and signs.strength(exchange) >= CLEARLY_SAYS
+    # To ask about a thing is not to say it.
+    told = [text for text in pieces(exchange) if not text.endswith("?")]
+    return signs.strength(exchange) >= CLEARLY_SAYS and signs.likeness(told) >= MIN_IF_TOLD
 
 
 def clearest(signs: Signs, exchange: Exchange) -> Message:

@@ -20,9 +20,18 @@ MAX_FACTS = 10  # of one act, that are searched for
 MAX_QUERIES = 4
 HITS_PER_QUERY = 30
 MAX_UNINDEXED = 60
-WEIGHTS = {"fact": 1.0, "source": 1.0, "words": 0.3, "speaker": 0.1, "others": -0.15, "own": 0.3}
-BONUS_IF_DOUBTFUL = 0.3
-MIN_SCORE = 0.25
+MAX_SAID = 12
+WEIGHTS = {
+    "fact": 1.0,  # in meaning
+    "source": 1.0,  # in meaning, to the messages that go
+    "near words": 1.0,
+    "rare words": 0.1,  # shared with the messages that go
+    "speaker": 0.15,  # it speaks of the person
+    "others": -0.15,  # it speaks of somebody else
+    "doubtful": 0.8,  # it comes right after what goes, or the fact was remembered there
+    "own": 0.3,  # the message by itself, where the rest is of its exchange
+}
+MIN_SCORE = 0.5
 
 
 def offers(reach: Reach, actor: Actor, limit: int) -> list[Message]:
@@ -45,9 +54,10 @@ def scored(reach: Reach, actor: Actor) -> Iterator[tuple[Message, float]]:
         found = exchanges.holding(reach.owner_id, [message.pk for message in going])
         yield from ((message, MIN_SCORE) for exchange in found for message in exchange.messages)
     for fact, signs in list(reach.facts.items())[:MAX_FACTS]:
-        said = [passage for source in reach.sources.get(fact, []) for passage in source.passages]
+        sessions = {source.session_id for source in reach.sources.get(fact, [])}
+        said = [text for message in going if message.session_id in sessions for text in passages_of(message)]
         found = candidates(reach, actor, [fact.content, *said][:MAX_QUERIES])
-        yield from ranked(signs, said, found, {(one.session_id, one.first_seq) for one in reach.doubtful})
+        yield from ranked(signs, said[:MAX_SAID], found, {(one.session_id, one.first_seq) for one in reach.doubtful})
 
 
 def candidates(reach: Reach, actor: Actor, queries: list[str]) -> list[Exchange]:
@@ -65,18 +75,22 @@ def ranked(
     signs.prepare(found, closely=False)
     terms = {exchange: key_terms(exchange.text) for exchange in found}
     counts = Counter(term for some in terms.values() for term in some)
-    wanted = signs.statement.terms | key_terms(" ".join(said))
+    wanted, similarity = signs.statement.terms | key_terms(" ".join(said)), signs.similarity
+    is_source_readable = similarity.can_judge(" ".join(said))
     for exchange in found:
-        can_judge = signs.can_judge(exchange)
-        rarity = sum(1 / counts[term] for term in terms[exchange] & wanted)
+        can_judge, passages = signs.can_judge(exchange), exchange.passages
+        # Even in a language that the embedder cannot read, it tells a little. Between two languages it tells nothing.
+        is_comparable = similarity.can_judge(exchange.text) == is_source_readable
         signals = {
-            "fact": signs.likeness(exchange.passages) * can_judge,
-            "source": signs.similarity.between(exchange.passages, said) * can_judge,
-            "words": math.log1p(rarity),
+            "fact": can_judge and similarity.overall([signs.statement.text], passages),
+            "source": is_comparable and similarity.overall(said or [signs.statement.text], passages),
+            "near words": can_judge and similarity.word_by_word(signs.statement.text, passages),
+            "rare words": math.log1p(sum(1 / counts[term] for term in terms[exchange] & wanted))
+            * (1 if can_judge else 3),
             "speaker": signs.statement.is_personal and is_about_speaker(exchange.messages),
             "others": signs.is_about_others(exchange),
+            "doubtful": (exchange.session_id, exchange.first_seq) in doubtful,
         }
-        score = sum(WEIGHTS[name] * value for name, value in signals.items())
-        score += BONUS_IF_DOUBTFUL * ((exchange.session_id, exchange.first_seq) in doubtful)
         for message in exchange.messages:
-            yield message, score + WEIGHTS["own"] * signs.likeness(passages_of(message)) * can_judge
+            signals["own"] = can_judge and signs.likeness(passages_of(message))
+            yield message, sum(WEIGHTS[name] * value for name, value in signals.items())

@@ -13,7 +13,7 @@ from core.accounts.labels import SHARED
 from core.search.similarity import Similarity
 from facts import citations, versions
 from facts.evidence import overlap, parts, requests, sources
-from facts.evidence.carrying_on import carrying_on
+from facts.evidence.carrying_on import carrying_on, may_follow
 from facts.evidence.parts import Part
 from facts.evidence.signs import Signs
 from facts.evidence.wording import key_terms
@@ -93,7 +93,8 @@ def take_sources(reach: Reach, fact: Fact, signs: Signs) -> None:
         going = [source, *carrying_on(signs, source, session)]
         for exchange in going[1:]:
             take_exchange(reach, signs, exchange)
-        reach.doubtful += [one for one in session if one.first_seq in {other.last_seq + 1 for other in going}]
+        following = [one for one in session if one.first_seq in {other.last_seq + 1 for other in going}]
+        reach.doubtful += [one for one in following if may_follow(signs, one)]
 
 
 def sources_of(reach: Reach, fact: Fact, signs: Signs) -> Iterator[Exchange]:
@@ -105,9 +106,9 @@ def sources_of(reach: Reach, fact: Fact, signs: Signs) -> Iterator[Exchange]:
         else:
             yield exchange
     # Even one that is cited already is looked at afresh, since its turn may have been stored after that.
-    occasions = list(map(citations.occasion_of, Episode.objects.filter(fact=fact, owner=reach.owner_id)))
+    occasions = [citations.occasion_of(one, fact) for one in Episode.objects.filter(fact=fact, owner=reach.owner_id)]
     if not occasions and not cited and fact.session_id:  # as an import may bring it
-        occasions = [sources.Occasion(fact.created_at, fact.session_id, None)]
+        occasions = [sources.Occasion(fact.created_at, fact.session_id, None, fact.project)]
     for occasion in occasions:
         source = sources.find(signs, reach.owner_id, occasion)
         reach.doubtful += source.doubtful

@@ -20,7 +20,8 @@ MAX_OFFERED = 20
 class Found:
     """Closest first. `naming` are the facts and messages that have all of the topic's words."""
 
-    facts: dict[Fact, Reach]
+    facts: list[Fact]
+    reach: Reach | None  # of the facts that name it
     messages: list[Message]
     naming: set[Fact | Message]
     is_cut: bool
@@ -35,19 +36,17 @@ def find(actor: Actor, topic: str) -> Found:
 
     owned = Fact.objects.visible_to(actor).filter(owner=actor.person)
     results = engine.search(owned, topic, limit=MAX_FACTS)
-    facts: dict[Fact, Reach] = {}
-    for hit in results.hits:
-        if hit.relevant or names_it(hit.row.content):
-            facts[hit.row] = reach_of(actor, [hit.row])
-    ticked = [reach for fact, reach in facts.items() if names_it(fact.content)]
+    facts = [hit.row for hit in results.hits if hit.relevant or names_it(hit.row.content)]
+    naming = [fact for fact in facts if names_it(fact.content)]
+    reach = reach_of(actor, naming) if naming else None
 
     hits = engine.search(Passage.objects.visible_to(actor).filter(owner=actor.person), topic, limit=MAX_MESSAGES).hits
     ids = [hit.row.message_id for hit in hits if hit.relevant or names_it(hit.row.content)]
-    ids += [message.pk for reach in ticked for message in offers.offers(reach, actor, MAX_OFFERED)]
+    ids += [message.pk for message in offers.offers(reach, actor, MAX_OFFERED)] if reach else []
     found = exchanges.holding(actor.person.pk, ids)
     stored = {message.pk: message for exchange in found for message in exchange.messages if not message.forgotten_at}
     messages = [stored[pk] for pk in dict.fromkeys([*ids, *stored]) if pk in stored]
 
     rows: list[Fact | Message] = [*facts, *messages]
     is_cut = len(facts) == MAX_FACTS or len(hits) == MAX_MESSAGES <= len(ids)
-    return Found(facts, messages, {row for row in rows if names_it(row.content)}, is_cut, results.degraded)
+    return Found(facts, reach, messages, {row for row in rows if names_it(row.content)}, is_cut, results.degraded)

@@ -1,5 +1,6 @@
 """An old value must not return through the messages that gave it. Recall leaves out those sentences alone."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
@@ -15,13 +16,14 @@ from facts.evidence import cues, overlap
 from facts.evidence.signs import Signs
 from facts.evidence.sources import RECENT
 from facts.evidence.wording import Statement, key_terms
-from facts.models import Fact, FactQuerySet
+from facts.models import Episode, Fact, FactQuerySet
 from sessions_app import exchanges
 from sessions_app.exchanges import Exchange
-from sessions_app.models import Passage, Role
+from sessions_app.models import Message, Passage, Role
 
 # Likenesses, as `Similarity.between` gives them.
 MIN_IN_SOURCE = 0.3
+MIN_IF_NEAR = 0.4
 MIN_ELSEWHERE = 0.5
 MIN_TO_QUERY = 0.25  # for what is left of a passage
 
@@ -33,46 +35,56 @@ class Outdated:
     new_terms: set[str]
     end: datetime | None
     sources: list[Exchange]
+    uncited: list[Episode]  # where it was remembered, while its sources have not been worked out
 
-    def clauses_of(self, passage: Passage, texts: list[str]) -> list[str]:
-        """Those of the passage's clauses that give the old value."""
+    def clauses_of(self, passage: Passage, said: dict[str, set[str]]) -> list[str]:
+        """Those of the passage's clauses that give the old value. Each comes with its key terms."""
         here = [one for one in self.sources if one.session_id == passage.session_id and one.first_seq <= passage.seq]
         if source := next((one for one in here if passage.seq <= one.last_seq), None):
-            return self.in_source(passage, texts, source)
+            return self.in_source(said, source)
         if self.end and passage.at >= self.end:  # said after the fact ended, the same words are news
             return []
-        naming = [text for text in texts if self.names_old_value(text)]
-        return [text for text in naming if self.gives_it(text, passage.role, carries_on=bool(here))]
+        near = any(is_near(episode, passage) for episode in self.uncited)
+        found = [text for text in self.naming(said) if self.gives_it(text, passage.role, bool(here) or near)]
+        return found + (self.in_other_words(said, MIN_IF_NEAR) if near else [])
 
-    def names_old_value(self, text: str) -> bool:
-        """One that also has the new value is the correction."""
-        terms = key_terms(text)
-        is_correction = bool(self.new_terms) and self.new_terms <= terms
-        return bool(self.old_terms & terms) and not is_correction and not self.signs.statement.is_about_others(text)
+    def naming(self, said: dict[str, set[str]]) -> list[str]:
+        """A clause that also has the new value is the correction."""
+        found = [text for text, terms in said.items() if self.old_terms & terms and not self.is_new(terms)]
+        return [text for text in found if not self.signs.statement.is_about_others(text)]
 
-    def in_source(self, passage: Passage, texts: list[str], source: Exchange) -> list[str]:
+    def is_new(self, terms: set[str]) -> bool:
+        return bool(self.new_terms) and self.new_terms <= terms
+
+    def in_other_words(self, said: dict[str, set[str]], min_likeness: float) -> list[str]:
+        """A clause with words that both versions share says what still holds, however close in meaning."""
         signs = self.signs
+        texts = [text for text, terms in said.items() if terms.isdisjoint(signs.statement.terms | self.new_terms)]
+        texts = [text for text in texts if signs.can_judge_text(text) and not signs.statement.is_about_others(text)]
+        signs.similarity.prepare(texts)
+        return [text for text in texts if signs.likeness([text]) >= min_likeness]
+
+    def in_source(self, said: dict[str, set[str]], source: Exchange) -> list[str]:
+        found = self.naming(said) + self.in_other_words(said, MIN_IN_SOURCE)
         is_worded = not self.old_terms.isdisjoint(key_terms(source.prompt_text))
-        if not signs.can_judge(source):
-            return list(filter(self.names_old_value, texts)) if is_worded else texts
-        own = [text for text in texts if not signs.statement.is_about_others(text)]
-        signs.similarity.prepare(own)
-        # A clause that says what still holds, in the words that both versions share, is close in meaning too.
-        in_other_words = [text for text in own if not (is_worded and signs.statement.coverage(text))]
-        found = [text for text in in_other_words if signs.likeness([text]) >= MIN_IN_SOURCE]
-        found += filter(self.names_old_value, own)
-        return found or ([] if is_worded else own or texts)
+        return found if found or is_worded else list(said)
 
     def gives_it(self, text: str, role: str, carries_on: bool) -> bool:
         statement = self.signs.statement
         if statement.stated_in(text, role):
             return True
-        if carries_on and len(self.old_terms & key_terms(text)) >= len(self.old_terms) / 2:
+        if carries_on and len(self.old_terms & key_terms(text)) >= min(len(self.old_terms) / 2, 1.5):
             return True
         if not statement.is_personal or not self.signs.can_judge_text(text):
             return overlap.says(text, statement.text)
         pronouns = cues.FIRST_PERSON if role == Role.USER else cues.SECOND_PERSON
         return cues.uses(pronouns, text) and self.signs.likeness([text]) >= MIN_ELSEWHERE
+
+
+def is_near(episode: Episode, passage: Passage) -> bool:
+    if not episode.calling_session_id:
+        return passage.owner_id == episode.owner_id and abs(passage.at - episode.created_at) < RECENT
+    return passage.session_id == episode.calling_session_id
 
 
 def still_true(actor: Actor, query: str, hits: list[engine.Hit[Passage]]) -> list[engine.Hit[Passage]]:
@@ -85,7 +97,8 @@ def still_true(actor: Actor, query: str, hits: list[engine.Hit[Passage]]) -> lis
     kept = []
     for hit in hits:
         texts = [hit.row.content[start:end] for start, end in clauses(hit.row.content)] if outdated else []
-        if gone := {text for fact in outdated for text in fact.clauses_of(hit.row, texts)}:
+        said = {text: key_terms(text) for text in texts}
+        if gone := {text for fact in outdated for text in fact.clauses_of(hit.row, said)}:
             rest = [text for text in texts if text not in gone]
             is_close = similarity.can_judge(query) and similarity.between([query], rest) >= MIN_TO_QUERY
             if not is_close and key_terms(query).isdisjoint(key_terms(" ".join(rest))):
@@ -100,28 +113,47 @@ def concerning(
 ) -> list[Outdated]:
     """Those of the facts that were said in these passages' sessions, or share their words."""
     session_ids = {passage.session_id for passage in passages}
-    times = [passage.at for passage in passages]
-    unplaced = Q(calling_session=None, created_at__range=(min(times) - RECENT, max(times) + RECENT))
-    pending = citations.uncited().filter(Q(calling_session__in=session_ids) | unplaced, owner=actor.person)
+    pending = citations.uncited().filter(calling_session__in=session_ids)
     cited = citations.Citation.objects.filter(message__session__in=session_ids)
-    ids = set(facts.filter(pk__in=cited.values("fact").union(pending.values("fact"))).values_list("pk", flat=True))
     said = " ".join([query, *(passage.content for passage in passages)])
-    hits = engine.search(facts.for_project(actor.project), said, limit=len(passages) + 10, lanes=["keyword"]).hits
-    found = list(facts.filter(pk__in=ids | {hit.row.pk for hit in hits}).select_related("owner"))
-    sources = citations.cited([fact for fact in found if fact.pk in ids], similarity)
+    in_project = facts.for_project(actor.project)
+    hits = engine.search(in_project, said, limit=len(passages) + 10, lanes=["keyword"]).hits
+    related = Q(pk__in=cited.values("fact").union(pending.values("fact"))) | Q(pk__in=[hit.row.pk for hit in hits])
+    if not (found := list(facts.filter(related).select_related("owner"))):
+        return []
+    similarity.load(Fact.objects.filter(pk__in=[fact.pk for fact in found]))
     successors = Fact.objects.only("content", "created_at").in_bulk([fact.superseded_by_id for fact in found])
-    described = (describe(fact, successors, sources.get(fact.pk, set()), similarity) for fact in found)
+    uncited, stored = list(citations.uncited().filter(fact__in=found)), citations.stored(found)
+    sources = sources_of(stored, session_ids)
+    described = [
+        describe(
+            citations.signs_of(fact, similarity),
+            fact,
+            successors.get(fact.superseded_by_id or fact.pk),
+            [one for one in sources if any(message.pk in stored[fact.pk] for message in one.messages)],
+            [episode for episode in uncited if episode.fact_id == fact.pk],
+        )
+        for fact in found
+    ]
     return [one for one in described if one.old_terms or not one.signs.statement.terms]
 
 
-def describe(fact: Fact, successors: dict[UUID, Fact], cited: set[UUID], similarity: Similarity) -> Outdated:
-    signs = citations.signs_of(fact, similarity)
-    terms, end, new_terms = signs.statement.terms, fact.superseded_at, set[str]()
-    old_terms = terms
-    if successor := successors.get(fact.superseded_by_id or fact.pk):
-        # A correction may be backdated, so the time at which it was made counts too.
-        end = max(end or successor.created_at, successor.created_at)
-        new = Statement(successor.content, [fact.owner.name])
-        new_terms = new.terms - terms
-        old_terms = terms - new.terms or (set() if signs.statement.is_same_as(new.text) else terms)
-    return Outdated(signs, old_terms, new_terms, end, exchanges.holding(fact.owner_id, cited) if cited else [])
+def sources_of(stored: dict[UUID, set[UUID]], session_ids: set[UUID]) -> list[Exchange]:
+    cited = Message.objects.filter(pk__in=set().union(*stored.values()), session__in=session_ids)
+    by_owner = defaultdict(list)
+    for pk, owner_id in cited.values_list("pk", "owner"):
+        by_owner[owner_id].append(pk)
+    return [exchange for owner_id, ids in by_owner.items() for exchange in exchanges.holding(owner_id, ids)]
+
+
+def describe(
+    signs: Signs, fact: Fact, successor: Fact | None, sources: list[Exchange], uncited: list[Episode]
+) -> Outdated:
+    terms = signs.statement.terms
+    if not successor:
+        return Outdated(signs, terms, set(), fact.superseded_at, sources, uncited)
+    # A correction may be backdated, so the time at which it was made counts too.
+    end = max(fact.superseded_at or successor.created_at, successor.created_at)
+    new = Statement(successor.content, [fact.owner.name])
+    old_terms = terms - new.terms or (set() if signs.statement.is_same_as(new.text) else terms)
+    return Outdated(signs, old_terms, new.terms - terms, end, sources, uncited)

@@ -52,12 +52,12 @@ class Driver:
         self.server.env, self.local = env, threading.local()
         self.server.start()
 
-    def call(self, person, path, body=None):
+    def call(self, person, path, body=None, method="GET"):
         """One request on this thread's connection, with the same HTTP client as the peers get."""
         if time.monotonic() - getattr(self.local, "used", 0) > 2:  # the server may have dropped it
             self.local.connection = HTTPConnection(urlsplit(self.server.url).netloc, timeout=300)
         headers = {"Authorization": f"Bearer {self.tokens[person]}", "Content-Type": "application/json"}
-        method, payload = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+        method, payload = (method, None) if body is None else ("POST", json.dumps(body).encode())
         self.local.connection.request(method, f"/api/v1/{path}", payload, headers)
         response = self.local.connection.getresponse()
         reply = json.loads(response.read())

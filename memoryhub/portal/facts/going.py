@@ -8,17 +8,17 @@ from facts.forgetting.reach import Reach
 from facts.models import Fact
 from sessions_app import titles
 from sessions_app.exchanges import text_of
-from sessions_app.models import Message, Session
+from sessions_app.models import Message
 
 
 class Going:
-    def __init__(self, reach: Reach, chosen: Collection[Fact], but_in: Session | None = None) -> None:
+    def __init__(self, reach: Reach, chosen: Collection[Fact]) -> None:
         others = [fact for fact in reach.facts if fact not in chosen]
         self.facts = [(fact, "An older version" if fact.superseded_at else "The same memory") for fact in others]
         said = sorted(reach.messages, key=lambda message: (message.at, message.seq))
-        listed = [message for message in said if not message.forgotten_at and message.session != but_in]
+        listed = [message for message in said if not message.forgotten_at]
         self.messages = [(message, pieces(message, reach.messages[message])) for message in listed]
-        self.titled = [session for session in titles.revealing(forget.removed_by(reach)) if session != but_in]
+        self.titled = titles.revealing(forget.removed_by(reach))
         self.degraded = reach.similarity.degraded
         self.is_empty = not (self.facts or self.messages or self.titled or self.degraded)
 

@@ -23,7 +23,8 @@ def forget_about(request: HttpRequest, actor: Actor) -> HttpResponse:
     if form.is_valid():
         found = topics.find(actor, form.cleaned_data["topic"])
         context |= {
-            "facts": [(fact, Going(reach, [fact]), fact in found.naming) for fact, reach in found.facts.items()],
+            "facts": [(fact, fact in found.naming) for fact in found.facts],
+            "going": found.reach and Going(found.reach, found.facts),
             "said": [(message, message in found.naming) for message in found.messages],
             "is_cut": found.is_cut,
             "degraded": found.degraded,

@@ -17,10 +17,8 @@ from core.errors import NotFound
 from facts import reading
 from facts.forgetting import forget
 from facts.forgetting.erase import erase_now
-from facts.forgetting.reach import reach_of
 from memoryhub.portal.decorators import page
 from memoryhub.portal.facts.forgetting import ids_in
-from memoryhub.portal.facts.going import Going
 from memoryhub.portal.pagination import number_in
 from sessions_app import access, lifecycle
 from sessions_app.models import Message, Session, Summary
@@ -90,7 +88,7 @@ def erase(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     context = {
         "session": session,
         "mine": session.messages.filter(owner=actor.person).count(),
-        "facts": [(fact, Going(reach_of(actor, [fact]), [fact], but_in=session)) for fact in facts],
+        "facts": facts,
         "unlisted": learnt.count() - len(facts),
     }
     return render(request, "sessions/erase.html", context)
