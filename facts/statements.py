@@ -118,7 +118,8 @@ def store(
     """The owner is locked, and so are the facts to supersede. `kind` is the one that was stated, if any."""
     # What has already ended is history, and says nothing about a live fact of the same words.
     if repeats and fact.is_current:
-        reinforce(repeats, fact)
+        # An agent that calls again only to add `supersedes` may leave out the end that it gave the first time.
+        reinforce(repeats, fact, kind, keep_end=bool(supersedes) and not kind)
         outcome = Outcome(repeats, reinforced=[repeats.pk])
     else:
         fact.save(force_insert=True)
@@ -131,11 +132,20 @@ def store(
     return outcome
 
 
-def reinforce(known: Fact, repeat: Fact) -> None:
-    if repeat.stated_at >= known.stated_at:
+def reinforce(known: Fact, repeat: Fact, kind: str | None = None, *, keep_end: bool = False) -> None:
+    """What was said both as lasting and as temporary lasts. `kind` is the one that was stated, if any."""
+    is_later = repeat.stated_at >= known.stated_at
+    is_temporary = superseding.is_temporary(repeat, kind)
+    if not (is_temporary or repeat.valid_until or keep_end):
+        if known.kind == Kind.TEMPORARY:
+            known.kind, known.valid_until = repeat.kind, None
+        elif is_later:  # an old conversation that is read late does not undo an end that was given since
+            known.valid_until = None
+    if is_later:
         known.stated_at = repeat.stated_at
-        known.kind = known.kind if repeat.kind == Kind.FACT else repeat.kind
-        known.valid_until = repeat.valid_until or known.valid_until
+        if known.valid_until or not is_temporary:
+            known.kind = known.kind if repeat.kind == Kind.FACT else repeat.kind
+            known.valid_until = repeat.valid_until or known.valid_until
     Fact.objects.filter(pk=known.pk).update(
         reinforced=F("reinforced") + 1,
         tags=sorted({*known.tags, *repeat.tags}),

@@ -25,6 +25,8 @@ def supersede(actor: Actor, new: Fact, older: Collection[Fact], *, statement: Fa
     """
     older = [old for old in older if old != new]
     kinds = {kind} if kind else likely_kinds(new, older)
+    if is_temporary(statement, kind):  # though it may repeat a lasting fact
+        kinds.add(Kind.TEMPORARY)
     project = statement.project or statement.origin_project
     if new.project and any(not old.project and not refusal(actor, new, old, kinds, project) for old in older):
         new.origin_project, new.project = new.project, ""  # or the other projects would have neither version
@@ -47,6 +49,13 @@ def return_to_project(fact: Fact | None) -> None:
         fact.project, fact.origin_project = fact.origin_project, ""
         fact.save(update_fields=["origin_project", "project"])
         fact = fact.superseded_by
+
+
+def is_temporary(statement: Fact, kind: str | None) -> bool:
+    """`kind` is the one that was stated. Without one, an end makes a plain fact temporary."""
+    if kind:
+        return kind == Kind.TEMPORARY
+    return statement.kind in (Kind.TEMPORARY, Kind.FACT) and bool(statement.valid_until)
 
 
 def likely_kinds(new: Fact, older: Collection[Fact]) -> set[str]:

@@ -11,7 +11,7 @@ from core.jobs.queue import enqueue
 from core.limits import FACT_CHARACTERS
 from core.search.models import IN_BULK
 from facts import statements, versions
-from facts.models import Fact, Status
+from facts.models import Fact, Kind, Status
 from memoryhub.transfer.events import FactsImported
 from memoryhub.transfer.readers.items import Damaged, ImportedMemory
 from memoryhub.transfer.report import Report
@@ -25,7 +25,7 @@ def store(actor: Actor, batch: list[ImportedMemory], report: Report) -> None:
     targets = ids.targets(actor, (name for statement, fact, _ in ready for name in names_of(statement, fact)))
     stored = same_words(actor, [fact for _, fact, _ in ready])
     gone = tombstones.tombstoned([*targets.values(), *stored.values()])
-    new, revised = [], []
+    new, revised, lasting = [], [], []
     for statement, fact, redacted in ready:
         words, alias = names_of(statement, fact)
         same = targets.get(words) or stored.get((fact.digest, fact.project)) or stored.get((fact.digest, ""))
@@ -33,6 +33,8 @@ def store(actor: Actor, batch: list[ImportedMemory], report: Report) -> None:
             report.forgotten += 1
         elif same:
             report.known += 1
+            if not fact.valid_until and alias not in targets:  # a record that was read before undoes no edit
+                lasting.append(same)
         else:
             new.append(fact)
             report.redacted += redacted
@@ -44,6 +46,7 @@ def store(actor: Actor, batch: list[ImportedMemory], report: Report) -> None:
             targets.setdefault(words, same or fact.pk)
             targets.setdefault(alias, same or fact.pk)
     insert(actor, new, report)
+    make_lasting(actor, lasting)
     ids.note(actor, targets)
     for first_version, fact in revised:
         revise(actor, first_version, fact)
@@ -71,6 +74,13 @@ def same_words(actor: Actor, facts: list[Fact]) -> dict[tuple[UUID, str], UUID]:
     """Superseded facts count too: a stale file must not make them live again. One that is not forgotten wins."""
     rows = Fact.objects.filter(owner=actor.person, digest__in=[fact.digest for fact in facts]).order_by("forgetting")
     return {(digest, project): pk for pk, digest, project in rows.values_list("pk", "digest", "project")}
+
+
+def make_lasting(actor: Actor, repeated: list[UUID]) -> None:
+    """What is known both with an end and without one lasts, whichever came first."""
+    ending = Fact.objects.filter(pk__in=repeated, owner=actor.person, valid_until__isnull=False, superseded_at=None)
+    ending.filter(kind=Kind.TEMPORARY).update(kind=Kind.FACT, valid_until=None)
+    ending.update(valid_until=None)
 
 
 def revise(actor: Actor, first_version: UUID, fact: Fact) -> None:
