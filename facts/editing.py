@@ -11,13 +11,13 @@ from django.utils import timezone
 from core.accounts.actor import Actor
 from core.accounts.labels import Label, circles_named, require_writable
 from core.accounts.people import checked_classes
-from core.errors import Conflict, Forbidden
+from core.errors import Conflict, Forbidden, Invalid
 from core.events import emit
 from core.locks import lock_person
 from core.text.injection import looks_like_injection
 from facts import profile, reading, statements, superseding, versions
 from facts.events import EditHeld, FactEdited, FactShared, StatusSet, SupersedeUndone, audience_of
-from facts.models import Fact, Status
+from facts.models import Fact, Kind, Status
 
 DETAILS = ("kind", "tags", "subject", "project", "valid_until")
 
@@ -42,7 +42,7 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
         del changes["project"]  # the host has fixed another one
     reworded = statements.digest(content) != old.digest
     details = {name: getattr(old, name) for name in DETAILS}
-    details["valid_from"] = None if reworded else old.valid_from
+    details["valid_from"] = None if reworded and old.has_begun else old.valid_from
     new, _ = statements.prepare(actor.person.pk, old.label, content, **details | changes, stated_at=timezone.now())
 
     with transaction.atomic():
@@ -51,9 +51,10 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
             return amend(actor, old, new)
         if new.status == Status.ACTIVE:
             new.status = old.status
+        new.will_supersede = old.will_supersede
         stored = statements.store(actor, new, repeats=None).fact
         if stored.status == old.status:
-            edited = awaiting_approval(actor, [old]).get(old.pk)
+            [edited] = awaiting_approval(actor, [old]).get(old.pk, [None]) if is_held_edit(old) else [None]
             replace(actor, old, stored)
         else:
             edited = old
@@ -69,24 +70,61 @@ def replace(actor: Actor, old: Fact, new: Fact) -> None:
     emit(FactEdited(actor, old.owner_id, fact=old.pk, version=new.pk, audience=audience_of(old, new)))
 
 
-def awaiting_approval(actor: Actor, facts: Collection[Fact]) -> dict[UUID, Fact]:
-    """For each of these that is a held edit, the version that approving it would replace."""
-    drafts = {fact: fact.edit_of_id for fact in facts if fact.status == Status.DRAFT and fact.edit_of_id}
-    edited = versions.all_facts().filter(pk__in=drafts.values())
-    newest = {old.pk: versions.newest(old).pk for old in edited}
+def awaiting_approval(actor: Actor, facts: Collection[Fact]) -> dict[UUID, list[Fact]]:
+    """For each of these that is a held edit or correction, the versions that making it active would replace."""
+    pairs = {fact: [old for old in olds if not is_late(fact, old)] for fact, olds in targets(actor, facts).items()}
+    return {fact.pk: olds for fact, olds in pairs.items() if olds}
+
+
+def targets(actor: Actor, facts: Collection[Fact]) -> dict[Fact, list[Fact]]:
+    named = {fact: named_by(fact) for fact in facts}
+    older = versions.all_facts().filter(pk__in=[pk for ids in named.values() for pk in ids])
+    newest = {old.pk: versions.newest(old).pk for old in older}
     current = Fact.objects.visible_to(actor.across_projects()).current().in_bulk(newest.values())
-    pairs = [(draft, current.get(newest[pk])) for draft, pk in drafts.items() if pk in newest]
-    return {draft.pk: old for draft, old in pairs if old and old != draft and old.label == draft.label}
+    found = {}
+    for fact, ids in named.items():
+        standing = [current[pk] for pk in sorted({newest[pk] for pk in ids if pk in newest} & current.keys())]
+        found[fact] = [old for old in standing if old != fact and may_replace(actor, fact, old)]
+    return found
 
 
-def approve(actor: Actor, draft: Fact) -> None:
-    edited = awaiting_approval(actor, [draft]).get(draft.pk)
-    if edited and (old := locked(actor.across_projects()).filter(pk=edited.pk, **draft.label.columns).first()):
-        if old.stated_at > draft.stated_at:  # it changed while the draft waited, and approving is the later word
-            draft.stated_at = draft.valid_from = timezone.now()
-            draft.save(update_fields=["stated_at", "valid_from"])
-        replace(actor, old, draft)
-        Fact.objects.filter(pk=draft.pk).update(edit_of=None)
+def named_by(fact: Fact) -> list[UUID]:
+    if not fact.is_current:
+        return []
+    return [fact.edit_of_id] if fact.edit_of_id and is_held_edit(fact) else fact.will_supersede
+
+
+def is_held_edit(fact: Fact) -> bool:
+    return fact.status == Status.DRAFT and bool(fact.edit_of_id)
+
+
+def may_replace(actor: Actor, held: Fact, old: Fact) -> bool:
+    return old.label == held.label if is_held_edit(held) else superseding.allows(actor, held, old)
+
+
+def is_late(held: Fact, old: Fact) -> bool:
+    """It was the older statement from the start, so it will go into history."""
+    return held.stated_at < old.stated_at <= held.created_at and not is_held_edit(held)
+
+
+def activate(actor: Actor, fact: Fact) -> None:
+    # Staff may revive a correction in a circle that they cannot write to.
+    writer = Actor(fact.owner) if actor.moderating else actor
+    named = versions.all_facts().filter(pk__in=[old.pk for old in targets(writer, [fact])[fact]])
+    older = list(named.current().filter(**fact.label.columns).order_by("pk").select_for_update(no_key=True))
+    if any(old.stated_at > fact.stated_at and not is_late(fact, old) for old in older):
+        fact.stated_at = timezone.now()  # it changed while this one waited, and approving is the later word
+        if fact.kind != Kind.EVENT:
+            fact.valid_from = max(fact.valid_from, fact.stated_at)
+    is_edit = is_held_edit(fact)
+    fact.status, fact.will_supersede = Status.ACTIVE, []
+    if older:
+        fact.edit_of = None
+    fact.save(update_fields=["status", "will_supersede", "edit_of", "stated_at", "valid_from"])
+    if is_edit and older:
+        replace(actor, older[0], fact)
+    elif older:
+        superseding.supersede(writer, fact, older, statement=fact, kind=fact.kind)
 
 
 def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
@@ -95,9 +133,14 @@ def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
         if fact.owner_id != actor.person.pk:
             raise Forbidden("That tag or subject reads like an order to an agent, so only the fact's owner can add it.")
         fact.status = Status.DRAFT
-    for name in (*DETAILS, "valid_from"):
+        superseding.withdraw(fact)
+    if changed.valid_from != fact.valid_from:
+        if fact.superseded_at and not changed.has_begun:
+            raise Invalid("This fact is due to be replaced, so it cannot begin in the future.", "valid_from")
+        versions.reschedule(fact, changed.valid_from)
+    for name in DETAILS:
         setattr(fact, name, getattr(changed, name))
-    fact.save(update_fields=[*DETAILS, "valid_from", "status"])
+    fact.save(update_fields=[*DETAILS, "status"])
     profile.refresh_for(fact)
     emit(FactEdited(actor, fact.owner_id, fact=fact.pk, audience=audience))
     return fact
@@ -134,11 +177,13 @@ def set_status(actor: Actor, fact_id: UUID, status: str) -> Fact:
         raise Forbidden("Only its owner can take a fact back as a draft.", "status")
     if fact.status == Status.DRAFT and status not in (Status.DRAFT, Status.ACTIVE) and fact.circles:
         raise Conflict("Others would see it unreviewed. Make a shared draft active, or forget it.", "status")
-    if fact.status == Status.DRAFT and status == Status.ACTIVE:
-        approve(actor, fact)
     audience = audience_of(fact)
-    fact.status = status
-    fact.save(update_fields=["status"])
+    if status == Status.ACTIVE:
+        activate(actor, fact)
+    else:
+        superseding.withdraw(fact)
+        fact.status = status
+        fact.save(update_fields=["status"])
     profile.refresh_for(fact)
     emit(StatusSet(actor, fact.owner_id, fact=fact.pk, status=status, audience=audience | audience_of(fact)))
     return fact

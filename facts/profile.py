@@ -49,12 +49,13 @@ class Line:
 
 def about_self(actor: Actor) -> QuerySet[Fact]:
     named = Q(subject__iexact=actor.person.name) | Q(subject="", kind__in=ALWAYS_PERSONAL)
-    return Fact.objects.visible_to(actor).live().filter(named, owner=actor.person, project="")
+    return Fact.objects.visible_to(actor).in_effect().filter(named, owner=actor.person, project="")
 
 
 def material(actor: Actor, per_kind: int) -> list[Fact]:
     order: list[str] = [kind for kinds in SECTIONS.values() for kind in kinds]
-    mine = about_self(actor).only("content", "kind", "created_at", "valid_from", "valid_until").order_by("-created_at")
+    columns = ("content", "kind", "created_at", "valid_from", "valid_until", "superseded_at")
+    mine = about_self(actor).only(*columns).order_by("-created_at")
     # This follows from `about_self` for the other kinds, but PostgreSQL uses its index only if it is spelt out.
     named = mine.filter(~Q(subject=""), subject__iexact=actor.person.name)
     first, *rest = [(mine if kind in ALWAYS_PERSONAL else named).filter(kind=kind)[:per_kind] for kind in order]
@@ -63,12 +64,13 @@ def material(actor: Actor, per_kind: int) -> list[Fact]:
 
 def dated(actor: Actor, fact: Fact, text: str) -> str:
     """Extraction takes times out of the text, and a plan or an absence means little without them."""
-    if fact.kind not in (Kind.EVENT, Kind.TEMPORARY):
-        return text
-    days = f"{fact.valid_from.astimezone(actor.person.zone):%Y-%m-%d}"
-    if fact.valid_until:
-        days += f" to {(fact.valid_until - timedelta(microseconds=1)).astimezone(actor.person.zone):%Y-%m-%d}"
-    return f"{text} ({days})"
+    first_day = fact.valid_from.astimezone(actor.person.zone).date()
+    last_day = fact.ends_at and (fact.ends_at - timedelta(microseconds=1)).astimezone(actor.person.zone).date()
+    if fact.kind in (Kind.EVENT, Kind.TEMPORARY):
+        return f"{text} ({first_day} to {last_day})" if last_day else f"{text} ({first_day})"
+    if not fact.has_begun:
+        return f"{text} (from {first_day})"
+    return f"{text} (until {last_day})" if fact.superseded_at else text
 
 
 def line_of(actor: Actor, fact: Fact) -> Line:

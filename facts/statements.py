@@ -20,7 +20,7 @@ from core.search.indexing import embed_now
 from core.text.fence import unfenced
 from core.text.injection import looks_like_injection
 from core.text.secrets import redact, redact_json
-from facts import superseding
+from facts import superseding, versions
 from facts.events import StatementStored, audience_of
 from facts.models import Fact, FactQuerySet, Kind, Status
 
@@ -61,7 +61,9 @@ def prepare(
     content, in_content = redact(unfenced(content).strip())
     (subject, *tags), in_rest = redact_json([subject, *tags])
     now = timezone.now()
-    stated_at = min(stated_at or valid_from or now, now)
+    if not stated_at and valid_from and not versions.is_today(valid_from):
+        stated_at = valid_from
+    stated_at = min(stated_at or now, now)
     fact = Fact(
         owner_id=owner_id,
         content=content,
@@ -120,6 +122,8 @@ def store(
     if repeats and fact.is_current:
         # An agent that calls again only to add `supersedes` may leave out the end that it gave the first time.
         reinforce(repeats, fact, kind, keep_end=bool(supersedes) and not kind)
+        if changes_date(repeats, fact, supersedes):
+            versions.reschedule(repeats, fact.valid_from)
         outcome = Outcome(repeats, reinforced=[repeats.pk])
     else:
         fact.save(force_insert=True)
@@ -130,6 +134,13 @@ def store(
         actor, outcome.fact, supersedes, statement=fact, kind=kind
     )
     return outcome
+
+
+def changes_date(plan: Fact, repeat: Fact, supersedes: Collection[Fact]) -> bool:
+    """A correction for the future is sent again with another date, or with none because it has happened early."""
+    if plan.has_begun or not supersedes or (plan.valid_until and plan.valid_until <= repeat.valid_from):
+        return False
+    return not repeat.has_begun or any(plan.pk in (old.pk, old.superseded_by_id) for old in supersedes)
 
 
 def reinforce(known: Fact, repeat: Fact, kind: str | None = None, *, keep_end: bool = False) -> None:

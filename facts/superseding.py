@@ -7,10 +7,14 @@ from collections.abc import Collection
 from typing import NamedTuple
 from uuid import UUID
 
+from django.utils import timezone
+
 from core.accounts.actor import Actor
 from core.accounts.labels import may_write
 from facts import profile, versions
-from facts.models import PERSONAL_KINDS, WORK_KINDS, Fact, Kind, Status
+from facts.models import PERSONAL_KINDS, SUPERSEDED, WORK_KINDS, Fact, Kind, Status
+
+HELD = "The new fact is a draft. It supersedes the old one once its owner approves it."
 
 
 class Superseded(NamedTuple):
@@ -23,6 +27,9 @@ def supersede(actor: Actor, new: Fact, older: Collection[Fact], *, statement: Fa
 
     The older facts are locked.
     """
+    since = statement.valid_from if new.has_begun else new.valid_from
+    if since > timezone.now():
+        older = [*older, *plans_for(actor, older)]
     older = [old for old in older if old != new]
     kinds = {kind} if kind else likely_kinds(new, older)
     if is_temporary(statement, kind):  # though it may repeat a lasting fact
@@ -34,10 +41,36 @@ def supersede(actor: Actor, new: Fact, older: Collection[Fact], *, statement: Fa
     reasons = {old: refusal(actor, new, old, kinds, project) for old in older}
     allowed = [old for old, reason in reasons.items() if not reason]
     refusals = {old.pk: reason for old, reason in reasons.items() if reason}
-    retired = versions.supersede(new, allowed, since=statement.valid_from)
+    hold(new, [pk for pk, reason in refusals.items() if reason == HELD])
+    retired = versions.supersede(new, allowed, since)
     if new.pk in retired:  # it arrived late
         return_to_project(new)
     return Superseded(retired, refusals)
+
+
+def plans_for(actor: Actor, facts: Collection[Fact]) -> list[Fact]:
+    """The upcoming corrections of these facts, locked. Another correction for the future takes their place."""
+    planned = {fact.superseded_by_id for fact in facts if fact.superseded_by_id and fact.is_current}
+    plans = Fact.objects.visible_to(actor).live().filter(pk__in=planned - {fact.pk for fact in facts})
+    return list(plans.order_by("pk").select_for_update(no_key=True))
+
+
+def hold(new: Fact, ids: Collection[UUID]) -> None:
+    if ids:
+        new.will_supersede = sorted({*new.will_supersede, *ids})
+        new.save(update_fields=["will_supersede"])
+
+
+def withdraw(fact: Fact) -> None:
+    """An upcoming correction that is no longer active must not retire anything when its date comes."""
+    waiting = versions.waiting_for([fact])
+    hold(fact, list(waiting.values_list("pk", flat=True)))
+    waiting.update(superseded_by=None, superseded_at=None)
+
+
+def allows(actor: Actor, held: Fact, old: Fact) -> bool:
+    """Whether a correction that was held may supersede the old fact, once it is active."""
+    return refusal(actor, held, old, {held.kind}, held.project or held.origin_project) in ("", HELD)
 
 
 def return_to_project(fact: Fact | None) -> None:
@@ -68,14 +101,12 @@ def likely_kinds(new: Fact, older: Collection[Fact]) -> set[str]:
 
 def refusal(actor: Actor, new: Fact, old: Fact, kinds: set[str], project: str) -> str:
     """Why both must stay, if they must. An agent reads this, so it says what to do instead."""
-    if old.superseded_at:
+    if old.state == SUPERSEDED:
         return "The old fact was superseded already. Search for its current version."
     if not may_write(actor, old.label):
         return "Superseding the old fact needs direct membership of its circles."
     if old.label != new.label:
         return "The old fact has another audience. Superseding needs the same circles, rank and classes."
-    if new.status == Status.DRAFT:
-        return "A draft supersedes nothing."
     if old.kind in PERSONAL_KINDS and old.owner_id != new.owner_id and about(old) != about(new):
         return "The old fact is about another person."
     if Kind.TEMPORARY in kinds and not old.valid_until and old.kind != Kind.EVENT:
@@ -86,7 +117,7 @@ def refusal(actor: Actor, new: Fact, old: Fact, kinds: set[str], project: str) -
         return "The old fact holds in other projects too. To change it everywhere, supersede it outside any project."
     if new.origin_project and not new.project and old.project and old.stated_at > new.stated_at:
         return "The old fact was said later, but holds in one project only. The others still need the new one."
-    return ""
+    return HELD if new.status == Status.DRAFT else ""
 
 
 def about(fact: Fact) -> str:

@@ -12,7 +12,7 @@ from core.text.cleaning import clean
 from facts import versions
 from facts.admin import actions
 from facts.admin.masking import masked
-from facts.models import SHARED_AND_REVIEWED, SUPERSEDED, Fact, Status
+from facts.models import SHARED_AND_REVIEWED, Fact, Status
 from sessions_app.access import as_id
 
 
@@ -52,7 +52,7 @@ class FactAdmin(ReadOnlyModelAdmin):
     ordering = ["-created_at"]
     fields = [
         *["whole_text", "owner", "audience", "rank", "classes", "kind", "state", "tag_names", "about", "project_name"],
-        *["valid_from", "valid_until", "superseded_by", "reinforced", "created_at"],
+        *["valid_from", "valid_until", "superseded_at", "superseded_by", "reinforced", "created_at"],
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Fact]:
@@ -104,8 +104,9 @@ class FactAdmin(ReadOnlyModelAdmin):
     def offers(self, action: str, row: Fact) -> bool:
         if not row.is_shared:
             return action == "reveal"
-        offered = {
-            SUPERSEDED: ["undo_supersede"] if row.can_undo_supersede else [],
+        if action == "undo_supersede":
+            return row.can_undo_supersede
+        offered: dict[str, list[str]] = {
             Status.ACTIVE: ["deprecate", "archive"],
             Status.DEPRECATED: ["activate", "archive"],
             Status.ARCHIVED: ["activate"],

@@ -1,10 +1,10 @@
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Upper
 from django.utils import timezone
 
@@ -43,13 +43,27 @@ SHARED_AND_REVIEWED = SHARED & REVIEWED  # what anyone but its owner may be show
 SUPERSEDED, EXPIRED = "superseded", "expired"
 
 
+class QueryTime(models.Expression):
+    """Our clock, read as the query is sent. A queryset that is kept must not miss what was superseded meanwhile."""
+
+    output_field = models.DateTimeField()
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (timezone.now(),)
+
+
 def ended() -> Q:
     """The opposite of `current`, spelt so that the index `fact_ending` serves it."""
-    return Q(superseded_at__isnull=False) | Q(valid_until__lte=timezone.now())
+    return Q(superseded_at__lte=QueryTime()) | Q(valid_until__lte=QueryTime())
 
 
-def after(field: str, moment: datetime) -> Q:
-    return Q(**{field: None}) | Q(**{f"{field}__gt": moment})
+def unended(moment: datetime | QueryTime) -> Q:
+    return (Q(superseded_at=None) | Q(superseded_at__gt=moment)) & (Q(valid_until=None) | Q(valid_until__gt=moment))
+
+
+def is_upcoming() -> Q:
+    waiting = Fact.objects.live().filter(superseded_by=OuterRef("pk"))
+    return Q(valid_from__gt=QueryTime()) & ~Q(kind=Kind.EVENT) & Q(Exists(waiting))
 
 
 class FactQuerySet(models.QuerySet["Fact"]):
@@ -68,10 +82,18 @@ class FactQuerySet(models.QuerySet["Fact"]):
 
     def current(self) -> Self:
         """Live but for its status."""
-        return self.filter(after("valid_until", timezone.now()), superseded_at=None, forgetting=None)
+        return self.filter(unended(QueryTime()), forgetting=None)
 
     def live(self) -> Self:
         return self.current().filter(status=Status.ACTIVE)
+
+    def upcoming(self) -> Self:
+        """Corrections that are dated in the future. Until then, the facts that they replace still hold."""
+        return self.filter(is_upcoming())
+
+    def in_effect(self) -> Self:
+        """Live, less the upcoming corrections. Plans and events are in effect whatever their date."""
+        return self.live().exclude(is_upcoming())
 
     def not_live(self) -> Self:
         return self.filter(ended() | ~Q(status=Status.ACTIVE))
@@ -87,8 +109,7 @@ class FactQuerySet(models.QuerySet["Fact"]):
     def true_at(self, moment: datetime | None) -> Self:
         if moment is None:
             return self.live()
-        unended = after("superseded_at", moment) & after("valid_until", moment)
-        return self.with_history().filter(unended, valid_from__lte=moment)
+        return self.with_history().filter(unended(moment), valid_from__lte=moment)
 
     def for_project(self, project: str | None) -> Self:
         return self.filter(in_project(project))
@@ -112,10 +133,12 @@ class Fact(Indexed, Labelled):
     stated_at = models.DateTimeField()  # the source's own time, which decides what supersedes what
     valid_from = models.DateTimeField()
     valid_until = models.DateTimeField(null=True, blank=True)
-    superseded_at = models.DateTimeField(null=True, blank=True)
+    superseded_at = models.DateTimeField(null=True, blank=True)  # in the future, while a correction is upcoming
     superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="supersedes")
     # For an edit that is held as a draft: the version that was edited, which stands until this one is approved.
     edit_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False)
+    # For a correction that is not active: the facts that it supersedes once it is.
+    will_supersede = ArrayField(models.UUIDField(), default=list, blank=True)
     version = models.IntegerField(default=1)
     reinforced = models.IntegerField(default=0)
 
@@ -160,9 +183,18 @@ class Fact(Indexed, Labelled):
     @property
     def state(self) -> str:
         """How it ended, or else its status. So it is "active" only if the fact is live."""
-        if self.superseded_at:
+        now = timezone.now()
+        if self.superseded_at and self.superseded_at <= now:
             return SUPERSEDED
-        return EXPIRED if self.valid_until and self.valid_until <= timezone.now() else self.status
+        return EXPIRED if self.valid_until and self.valid_until <= now else self.status
+
+    @property
+    def has_begun(self) -> bool:
+        return self.valid_from <= timezone.now()
+
+    @property
+    def ends_at(self) -> datetime | None:
+        return min(filter(None, [self.superseded_at, self.valid_until]), default=None)
 
     @property
     def is_current(self) -> bool:
@@ -170,4 +202,4 @@ class Fact(Indexed, Labelled):
 
     @property
     def can_undo_supersede(self) -> bool:
-        return self.state == SUPERSEDED and self.status == Status.ACTIVE
+        return bool(self.superseded_at) and self.status == Status.ACTIVE

@@ -74,7 +74,7 @@ def compose(actor: Actor, tokens: int) -> Snapshot:
 
 
 def entries(actor: Actor) -> Iterator[Entry]:
-    facts = Fact.objects.visible_to(actor).live().order_by("-stated_at", "pk")
+    facts = Fact.objects.visible_to(actor).in_effect().order_by("-stated_at", "pk")
     facts = (
         facts.filter(shared_with(actor.shared_label.circles))
         if actor.shared_label
@@ -85,7 +85,7 @@ def entries(actor: Actor) -> Iterator[Entry]:
     for kind, heading in HEADINGS.items():
         for place, fact in enumerate(facts.filter(kind=kind)[:MAX_PER_KIND]):
             listed.add(str(fact.pk))
-            yield Entry(heading, quoted(attributed(actor, fact)), [fact.pk], place)
+            yield Entry(heading, quoted(profile.dated(actor, fact, attributed(actor, fact))), [fact.pk], place)
     if not actor.shared_label:
         lines, seen_by_model = profile.read(actor)
         for place, line in enumerate(line for line in lines if not listed.issuperset(line.fact_ids)):

@@ -15,13 +15,15 @@ def test_querysets_and_properties_agree_on_every_combination(alice):
     same = {"owner": alice.person, "content": "A fact.", "digest": uuid4(), "stated_at": now, "valid_from": before}
     facts = Fact.objects.bulk_create(
         Fact(**same, status=status, superseded_at=superseded, valid_until=until, circles=circles)
-        for status, superseded, until, circles in product(Status, (None, before), (None, before, later), ([], [1]))
+        for status, superseded, until, circles in product(
+            Status, (None, before, later), (None, before, later), ([], [1])
+        )
     )
 
     def those(rule):
         return {fact for fact in facts if rule(fact)}
 
-    assert len(Fact.objects.live()) == 4
+    assert len(Fact.objects.live()) == 8
     assert set(Fact.objects.live()) == those(lambda fact: fact.state == "active")
     assert set(Fact.objects.not_live()) == those(lambda fact: fact.state != "active")
     assert set(Fact.objects.current()) == those(lambda fact: fact.is_current)

@@ -87,8 +87,10 @@ def in_state(actor: Actor, state: str, as_of: date | None) -> FactQuerySet:
         return facts.past()
     if state:
         return Fact.objects.viewable_by(actor).current().filter(status=Status(state))
-    if not as_of or as_of == timezone.localdate():
+    if not as_of:
         return facts.live()
+    if as_of == timezone.localdate():
+        return facts.in_effect()
     return facts.true_at(datetime.combine(as_of, time.max, actor.person.zone))
 
 

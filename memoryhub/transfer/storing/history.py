@@ -63,6 +63,7 @@ def prepared(actor: Actor, saved: SavedFact, circles: dict[str, int], report: Re
     report.redacted += redacted
     is_held = fact.status == Status.DRAFT
     vars(fact).update(saved.columns)
+    fact.superseded_at = fact.superseded_at and versions.end_of(fact, fact.superseded_at)
     if is_held and fact.status != Status.DRAFT:
         fact.status = Status.DRAFT
         report.remark(HELD)
@@ -91,5 +92,5 @@ def retire_replaced(actor: Actor, added: list[Pair], here: dict[UUID, UUID]) -> 
     for old in versions.all_facts().filter(pk__in=successors, superseded_by=None).select_for_update(no_key=True):
         new = successors[old.pk]
         # The last test keeps a file from tying versions into a ring.
-        if may_write(actor, old.label) and new.status != Status.DRAFT and versions.newest(new).pk != old.pk:
+        if may_write(actor, old.label) and new.status != Status.DRAFT and versions.last_id(new) != old.pk:
             versions.link(old, new, old.superseded_at or new.valid_from)
