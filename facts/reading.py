@@ -1,6 +1,7 @@
 """Finding facts."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
@@ -13,6 +14,11 @@ from core.search.similarity import Similarity
 from facts import citations, receipts, versions
 from facts.models import Episode, Fact, FactQuerySet
 from sessions_app.models import Message, Session
+
+
+@dataclass(frozen=True)
+class Found(engine.Results[Fact]):
+    upcoming: list[Fact]  # corrections that match too, but hold only from a later date
 
 
 def no_fact(field: str = "id") -> NotFound:
@@ -45,12 +51,16 @@ def search(
     tags: Collection[str] = (),
     project: str = "",
     as_of: datetime | None = None,
-) -> engine.Results[Fact]:
+) -> Found:
     facts = Fact.objects.visible_to(actor.in_project(project)).true_at(as_of)
     facts = narrowed(facts, kinds=kinds, tags=tags)
     results = engine.search(facts, query, limit=limit, zone=actor.person.zone)
-    receipts.leave(actor, "search", (hit.row.pk for hit in results.hits))
-    return results
+    ahead = [hit.row.pk for hit in results.hits if not (as_of or hit.row.has_begun)]
+    if upcoming := list(facts.filter(pk__in=ahead).upcoming().order_by("valid_from")) if ahead else []:
+        holding = facts.exclude(pk__in=facts.upcoming().values("pk"))
+        results = engine.search(holding, query, limit=limit, zone=actor.person.zone)
+    receipts.leave(actor, "search", (fact.pk for fact in [*(hit.row for hit in results.hits), *upcoming]))
+    return Found(results.hits, results.degraded, upcoming)
 
 
 def history(actor: Actor, fact_id: UUID) -> list[Fact]:

@@ -82,6 +82,7 @@ class FoundFact(FactResponse):
 
 class SearchResponse(serializers.Serializer[Any]):
     facts = FoundFact(many=True)
+    upcoming = FactResponse(many=True, required=False, help_text="Corrections that hold only from their `valid_from`.")
     degraded = serializers.ListField(child=serializers.CharField(), help_text="Why a lane was left out, if one was.")
 
 
@@ -95,7 +96,8 @@ def memory_search(actor: Actor, explain: bool = False, **arguments: Any) -> dict
         fact["score"] = round(hit.score, 4)
         if explain:
             fact["signals"] = hit.signals
-    return {"facts": shown, "degraded": results.degraded}
+    upcoming = {"upcoming": show(actor, results.upcoming)} if results.upcoming else {}
+    return {"facts": shown, **upcoming, "degraded": results.degraded}
 
 
 class ReadInput(Input):

@@ -90,8 +90,10 @@ def fact_items(actor: Actor, query: str, limit: int, known: Known) -> tuple[list
 
 def fact_line(actor: Actor, fact: Fact) -> str:
     zone = actor.person.zone
-    until = f", until {fact.valid_until.astimezone(zone):%Y-%m-%d %H:%M}" if fact.valid_until else ""
-    return f"- [{fact.valid_from.astimezone(zone):%Y-%m-%d}, {fact.kind}{until}] {quoted(attributed(actor, fact))}"
+    until = f", until {fact.ends_at.astimezone(zone):%Y-%m-%d %H:%M}" if fact.ends_at else ""
+    since = "" if fact.has_begun or fact.kind == Kind.EVENT else "not until "
+    since += f"{fact.valid_from.astimezone(zone):%Y-%m-%d}"
+    return f"- [{since}, {fact.kind}{until}] {quoted(attributed(actor, fact))}"
 
 
 def passage_items(actor: Actor, query: str, limit: int, known: Known) -> list[Item]:
