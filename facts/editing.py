@@ -1,6 +1,6 @@
 """Changing a stored fact: its text, its audience, its status, or a supersede that was wrong."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 from uuid import UUID
 
@@ -14,6 +14,7 @@ from core.accounts.people import checked_classes
 from core.errors import Conflict, Forbidden, Invalid
 from core.events import emit
 from core.locks import lock_person
+from core.search.models import INDEX_COLUMNS
 from core.text.injection import looks_like_injection
 from facts import profile, reading, statements, superseding, versions
 from facts.events import EditHeld, FactEdited, FactShared, StatusSet, SupersedeUndone, audience_of
@@ -29,9 +30,18 @@ def writable(actor: Actor, facts: QuerySet[Fact], fact_id: UUID) -> Fact:
     return fact
 
 
-def locked(actor: Actor) -> QuerySet[Fact]:
-    lock_person(actor.person.pk)
-    return Fact.objects.viewable_by(actor).current().select_for_update(no_key=True)
+def lock_owners(actor: Actor, facts: Iterable[Fact]) -> None:
+    """A change to a teammate's fact is a write to their memory too."""
+    for person_id in sorted({actor.person.pk, *(fact.owner_id for fact in facts)}):
+        lock_person(person_id)
+
+
+def locked(actor: Actor, fact_id: UUID) -> Fact:
+    """A current fact that the actor may change. The owners of all that it may replace are locked too."""
+    facts = Fact.objects.viewable_by(actor).current()
+    fact = writable(actor, facts, fact_id)
+    lock_owners(actor, [fact, *targets(actor, [fact])[fact]])
+    return writable(actor, facts.select_for_update(no_key=True), fact_id)
 
 
 def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
@@ -41,12 +51,19 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
     if "project" in changes and actor.project_for(changes["project"]) != changes["project"]:
         del changes["project"]  # the host has fixed another one
     reworded = statements.digest(content) != old.digest
-    details = {name: getattr(old, name) for name in DETAILS}
-    details["valid_from"] = None if reworded and old.has_begun else old.valid_from
-    new, _ = statements.prepare(actor.person.pk, old.label, content, **details | changes, stated_at=timezone.now())
 
+    def changed(fact: Fact, embed: bool) -> Fact:
+        details = {name: getattr(fact, name) for name in DETAILS}
+        details["valid_from"] = None if reworded and fact.has_begun else fact.valid_from
+        details |= changes | {"stated_at": timezone.now(), "embed": embed}
+        return statements.prepare(actor.person.pk, fact.label, content, **details)[0]
+
+    embedded = changed(old, embed=reworded)
     with transaction.atomic():
-        old = writable(actor, locked(actor), fact_id)
+        # Once more from the locked row, or this would undo what another call has changed since it was read.
+        old = locked(actor, fact_id)
+        new = changed(old, embed=False)
+        vars(new).update({name: getattr(embedded, name) for name in (*INDEX_COLUMNS, "vector_model")})
         if not reworded:
             return amend(actor, old, new)
         if new.status == Status.ACTIVE:
@@ -150,17 +167,20 @@ def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
 def share(
     actor: Actor,
     fact_id: UUID,
-    circles: Collection[str],
+    circles: Collection[str] | None = None,
     rank: int | None = None,
     classes: Collection[str] | None = None,
 ) -> Fact:
     """Give a fact a new label. Widening reveals this version alone; narrowing covers the older ones too."""
-    fact = reading.one_of(locked(actor), fact_id)
+    lock_person(actor.person.pk)
+    fact = reading.one_of(Fact.objects.viewable_by(actor).current().select_for_update(no_key=True), fact_id)
     if fact.owner_id != actor.person.pk:
         raise Forbidden("Only its owner can change who reads a fact.", "id")
     was = fact.label
     classes = was.classes if classes is None else checked_classes(classes)
-    label = Label.of(circles_named(actor, circles), was.rank if rank is None else rank, classes)
+    circle_ids = was.circles if circles is None else circles_named(actor, circles)
+    label = Label.of(circle_ids, was.rank if rank is None else rank, classes)
+    require_writable(actor, label)
     older = versions.before([fact])
     audience = audience_of(fact, *older)
     for version, its_label in [(fact, label), *((old, old.label.narrowed_by(label)) for old in older)]:
@@ -172,7 +192,7 @@ def share(
 
 @transaction.atomic
 def set_status(actor: Actor, fact_id: UUID, status: str) -> Fact:
-    fact = writable(actor, locked(actor), fact_id)
+    fact = locked(actor, fact_id)
     if status == Status.DRAFT and fact.owner_id != actor.person.pk:
         raise Forbidden("Only its owner can take a fact back as a draft.", "status")
     if fact.status == Status.DRAFT and status not in (Status.DRAFT, Status.ACTIVE) and fact.circles:
@@ -192,8 +212,9 @@ def set_status(actor: Actor, fact_id: UUID, status: str) -> Fact:
 @transaction.atomic
 def undo_supersede(actor: Actor, fact_id: UUID) -> Fact:
     """Make an old version live again, beside the fact that wrongly replaced it."""
-    lock_person(actor.person.pk)
-    fact = writable(actor, Fact.objects.visible_to(actor).with_history().select_for_update(no_key=True), fact_id)
+    facts = Fact.objects.visible_to(actor).with_history()
+    lock_owners(actor, [writable(actor, facts, fact_id)])
+    fact = writable(actor, facts.select_for_update(no_key=True), fact_id)
     if not fact.superseded_at:
         raise Conflict("This fact is not superseded.", "id")
     successor = fact.superseded_by

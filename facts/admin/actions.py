@@ -18,6 +18,7 @@ def require_shared(rows: list[Fact]) -> None:
 
 def set_status(actor: Actor, rows: list[Fact], status: Status) -> str:
     require_shared(rows)
+    editing.lock_owners(actor, rows)
     try:
         for fact in rows:
             editing.set_status(actor, fact.pk, status)
@@ -44,6 +45,7 @@ def activate(actor: Actor, rows: list[Fact]) -> str:
 @action("Undo supersede")
 def undo_supersede(actor: Actor, rows: list[Fact]) -> str:
     require_shared(rows)
+    editing.lock_owners(actor, rows)
     for fact in rows:
         editing.undo_supersede(actor, fact.pk)
     return f"Brought back {counted(rows, 'fact')}."

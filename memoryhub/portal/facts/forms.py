@@ -1,5 +1,6 @@
 """The forms for writing a fact and for choosing who reads it."""
 
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -21,6 +22,39 @@ KINDS = {
     Kind.CONVENTION: "Convention: how we do things",
     Kind.EXPERIENCE: "Experience: a lesson learnt",
 }
+
+
+class ChangeForm(Form):
+    """Its `changed_data` is what differs from the page as it was opened, which may be long before `initial` was read.
+
+    So saving leaves alone what an agent has set meanwhile. If both changed one field, it asks first.
+    """
+
+    def __init__(self, data: Any, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.knows_page = not self.is_bound or any(name.startswith("initial-") for name in self.data)
+        self.has_conflict = False
+        for field in self.fields.values():
+            field.show_hidden_initial = self.knows_page
+
+    def clean(self) -> None:
+        for name in self.changed_data if self.knows_page and "overwrite" not in self.data else []:
+            field, bound = self.fields[name], self[name]
+            stored = field.to_python(field.prepare_value(bound.initial))
+            shown = field.hidden_widget().value_from_datadict(self.data, self.files, bound.html_initial_name)
+            if field.has_changed(stored, shown) and field.has_changed(stored, bound.data):
+                self.has_conflict = True
+                self.add_error(
+                    name, f"This was {in_words(stored)} after you opened the page. Save again to replace that."
+                )
+
+
+def in_words(value: Any) -> str:
+    if isinstance(value, datetime):
+        value = f"{value:%Y-%m-%d %H:%M}"
+    elif isinstance(value, list):
+        value = ", ".join(value)
+    return "cleared" if value in (None, "") else f"set to “{value}”"
 
 
 class FactForm(Form):
@@ -60,8 +94,19 @@ class NewFactForm(FactForm, CirclesForm):
     pass
 
 
-class AudienceForm(CirclesForm):
+class EditFactForm(FactForm, ChangeForm):
+    pass
+
+
+class AudienceForm(CirclesForm, ChangeForm):
     rank = forms.IntegerField(
         label="Least rank", min_value=0, max_value=limits.RANK, help_text="Readers need this clearance or more."
     )
     classes = Words(help_text="Readers need every one of these. Separate them with commas.")
+
+    @property
+    def shown_circles(self) -> list[str]:
+        """Django would take the ticked boxes for these, if none was ticked when the page was opened."""
+        if self.is_bound and self.knows_page:
+            return list(forms.MultipleHiddenInput().value_from_datadict(self.data, self.files, "initial-circles"))
+        return list(self.initial["circles"])

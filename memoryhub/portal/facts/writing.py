@@ -15,7 +15,7 @@ from facts import editing, reading, remembering
 from facts.models import Fact, Status
 from memoryhub.portal.decorators import action, page
 from memoryhub.portal.facts.cards import cards
-from memoryhub.portal.facts.forms import AudienceForm, FactForm, NewFactForm
+from memoryhub.portal.facts.forms import AudienceForm, EditFactForm, NewFactForm
 from memoryhub.portal.facts.readers import readers
 
 HELD = "It reads like an order to an agent, so it waits as a draft until you approve it."
@@ -49,7 +49,7 @@ def edit(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     shown = {name: getattr(fact, name) for name in ("content", *editing.DETAILS)}
     if fact.valid_until:  # as the field shows it, or it would always count as changed
         shown["valid_until"] = timezone.localtime(fact.valid_until).replace(second=0, microsecond=0)
-    form = FactForm.posted(request, initial=shown)
+    form = EditFactForm.posted(request, initial=shown)
     if not fact.is_current:
         if not form.is_bound:
             raise Conflict(OVERTAKEN)
@@ -76,8 +76,7 @@ def share(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
     form = AudienceForm.posted(request, actor=actor, initial=label.columns | {"circles": card.circles})
     if form.is_valid():
         with form.refusals():
-            changed = {name: form.cleaned_data[name] for name in form.changed_data if name != "circles"}
-            shared = editing.share(actor, id, form.cleaned_data["circles"], **changed)
+            shared = editing.share(actor, id, **{name: form.cleaned_data[name] for name in form.changed_data})
             messages.success(request, "Shared. See below who can read it." if shared.circles else "It is private.")
             return redirect("fact", id)
     return form.render_page(request, "facts/share.html", card=card, has_left=label.circles - actor.direct_circles)
