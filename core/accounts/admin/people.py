@@ -22,6 +22,13 @@ class ClearanceForm(ActionForm):
     def fit(self, rows: list[Person]) -> None:
         if len(rows) == 1:
             self.initial = {"rank": rows[0].rank, "classes": rows[0].classes}
+            for field in self.fields.values():
+                field.show_hidden_initial = not self.is_bound or "initial-rank" in self.data
+
+    def clean(self) -> None:
+        """What was left as the page showed it keeps its stored value, which someone may have changed meanwhile."""
+        if "initial-rank" in self.data:
+            self.cleaned_data |= {name: value for name, value in self.initial.items() if name not in self.changed_data}
 
 
 class InvitationForm(ClearanceForm):
