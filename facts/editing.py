@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import receiver
 from django.utils import timezone
 
 from core.accounts.actor import Actor
@@ -13,10 +14,11 @@ from core.accounts.labels import Label, circles_named, require_writable
 from core.accounts.people import checked_classes
 from core.errors import Conflict, Forbidden, Invalid
 from core.events import emit
+from core.jobs.queue import enqueue
 from core.locks import lock_person
 from core.search.models import INDEX_COLUMNS
 from core.text.injection import looks_like_injection
-from facts import profile, reading, statements, superseding, versions
+from facts import profile, reading, signals, statements, superseding, versions
 from facts.events import EditHeld, FactEdited, FactShared, StatusSet, SupersedeUndone, audience_of
 from facts.models import Fact, Kind, Status
 
@@ -45,7 +47,7 @@ def locked(actor: Actor, fact_id: UUID) -> Fact:
 
 
 def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
-    """New text makes a new version, which belongs to the editor. Other changes are made in place."""
+    """New text makes a new version, which keeps the owner and records the editor. Other changes are made in place."""
     old = writable(actor, Fact.objects.viewable_by(actor).current(), fact_id)
     content = changes.pop("content", old.content)
     if "project" in changes and actor.project_for(changes["project"]) != changes["project"]:
@@ -68,7 +70,9 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
             return amend(actor, old, new)
         if new.status == Status.ACTIVE:
             new.status = old.status
-        new.will_supersede = old.will_supersede
+        if new.status == old.status:  # a held edit stays the editor's, to be reviewed, until they approve it
+            new.owner_id = old.owner_id
+        new.editor, new.will_supersede = actor.person, old.will_supersede
         stored = statements.store(actor, new, repeats=None).fact
         if stored.status == old.status:
             [edited] = awaiting_approval(actor, [old]).get(old.pk, [None]) if is_held_edit(old) else [None]
@@ -139,9 +143,26 @@ def activate(actor: Actor, fact: Fact) -> None:
         fact.edit_of = None
     fact.save(update_fields=["status", "will_supersede", "edit_of", "stated_at", "valid_from"])
     if is_edit and older:
+        give_to_owner(fact, older[0].owner_id)
         replace(actor, older[0], fact)
     elif older:
         superseding.supersede(writer, fact, older, statement=fact, kind=fact.kind)
+
+
+def give_to_owner(approved: Fact, owner_id: int) -> None:
+    """With its earlier drafts, or forgetting the fact would put the last of those back in the editor's review."""
+    drafts = [old for old in versions.before([approved]) if old.status == Status.DRAFT and old.label == approved.label]
+    wordings = Fact.objects.filter(pk__in=[approved.pk, *(old.pk for old in drafts)], forgetting=None)
+    wordings.filter(owner=approved.owner_id).update(owner=owner_id)
+    approved.owner_id = owner_id
+    if not approved.vector_model:
+        enqueue("index", owner_id, owner_id)
+
+
+@receiver(signals.person_erased)
+def remove_editor(person_id: int, **kwargs: Any) -> None:
+    """Their edits are other people's facts, so they stay, without the name."""
+    Fact.objects.filter(editor=person_id).exclude(owner=person_id).update(editor=None)
 
 
 def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
@@ -163,6 +184,20 @@ def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
     return fact
 
 
+def shareable(actor: Actor, facts: QuerySet[Fact], fact_id: UUID) -> Fact:
+    fact = reading.one_of(facts, versions.as_edited(reading.one_of(facts, fact_id)).pk)
+    if not is_owners_last(fact):
+        raise reading.no_fact()
+    if fact.owner_id != actor.person.pk:
+        raise Forbidden("Only its owner can change who reads a fact.", "id")
+    return fact
+
+
+def is_owners_last(fact: Fact) -> bool:
+    """It is current, or a teammate's own fact superseded it. The owner then has no later version to unshare it by."""
+    return fact.is_current or Fact.objects.filter(supersedes=fact).exclude(owner=fact.owner_id).exists()
+
+
 @transaction.atomic
 def share(
     actor: Actor,
@@ -173,9 +208,7 @@ def share(
 ) -> Fact:
     """Give a fact a new label. Widening reveals this version alone; narrowing covers the older ones too."""
     lock_person(actor.person.pk)
-    fact = reading.one_of(Fact.objects.viewable_by(actor).current().select_for_update(no_key=True), fact_id)
-    if fact.owner_id != actor.person.pk:
-        raise Forbidden("Only its owner can change who reads a fact.", "id")
+    fact = shareable(actor, Fact.objects.viewable_by(actor).select_for_update(no_key=True), fact_id)
     was = fact.label
     classes = was.classes if classes is None else checked_classes(classes)
     circle_ids = was.circles if circles is None else circles_named(actor, circles)

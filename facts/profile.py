@@ -54,12 +54,18 @@ def about_self(actor: Actor) -> QuerySet[Fact]:
 
 def material(actor: Actor, per_kind: int) -> list[Fact]:
     order: list[str] = [kind for kinds in SECTIONS.values() for kind in kinds]
-    columns = ("content", "kind", "created_at", "valid_from", "valid_until", "superseded_at")
+    columns = ("content", "kind", "created_at", "valid_from", "valid_until", "superseded_at", "owner", "editor")
     mine = about_self(actor).only(*columns).order_by("-created_at")
     # This follows from `about_self` for the other kinds, but PostgreSQL uses its index only if it is spelt out.
     named = mine.filter(~Q(subject=""), subject__iexact=actor.person.name)
     first, *rest = [(mine if kind in ALWAYS_PERSONAL else named).filter(kind=kind)[:per_kind] for kind in order]
-    return sorted(first.union(*rest, all=True), key=lambda fact: (order.index(fact.kind), -fact.created_at.timestamp()))
+    found = [fact for fact in first.union(*rest, all=True) if not is_teammates_order(fact)]
+    return sorted(found, key=lambda fact: (order.index(fact.kind), -fact.created_at.timestamp()))
+
+
+def is_teammates_order(fact: Fact) -> bool:
+    """A teammate can approve their own held edit. That must not put an order into every prompt of the owner's."""
+    return fact.is_teammates_edit and looks_like_injection(fact.content)
 
 
 def dated(actor: Actor, fact: Fact, text: str) -> str:

@@ -19,6 +19,7 @@ class FactResponse(serializers.Serializer[Any]):
     subject = serializers.CharField(allow_blank=True)
     project = serializers.CharField(allow_blank=True)
     owner = serializers.CharField()
+    editor = serializers.CharField(allow_null=True, help_text="Who wrote this version, if it came from an edit.")
     circles = serializers.ListField(child=serializers.CharField(), help_text="None means private.")
     rank = serializers.IntegerField()
     classes = serializers.ListField(child=serializers.CharField())
@@ -36,12 +37,13 @@ TIMES = ("valid_from", "valid_until", "superseded_at")
 
 def show(actor: Actor, facts: Collection[Fact]) -> list[dict[str, Any]]:
     circles = circle_names(facts)
-    owners = {actor.person.pk: actor.person.name}
-    if others := {fact.owner_id for fact in facts} - owners.keys():
-        owners |= {person.pk: person.name for person in Person.objects.filter(pk__in=others).only("username")}
+    names: dict[int | None, str] = {actor.person.pk: actor.person.name}
+    if others := {pk for fact in facts for pk in (fact.owner_id, fact.editor_id) if pk and pk not in names}:
+        names |= {person.pk: person.name for person in Person.objects.filter(pk__in=others).only("username")}
     shown = []
     for fact in facts:
-        item = {name: getattr(fact, name) for name in FIELDS if name != "owner"} | {"owner": owners[fact.owner_id]}
+        item = {name: getattr(fact, name) for name in FIELDS if name not in ("owner", "editor")}
+        item |= {"owner": names[fact.owner_id], "editor": names.get(fact.editor_id)}
         # In the reader's zone, or "3 February" would come back as the evening of the 2nd.
         item |= {name: getattr(fact, name).astimezone(actor.person.zone) for name in TIMES if item[name]}
         shown.append(item | {"circles": sorted(circles[pk] for pk in fact.circles if pk in circles)})

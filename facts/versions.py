@@ -12,7 +12,7 @@ from django.db import connection
 from django.utils import timezone
 
 from core.search.models import INDEX_COLUMNS
-from facts.models import SUPERSEDED, Fact, FactQuerySet, Kind
+from facts.models import SUPERSEDED, Fact, FactQuerySet, Kind, Status
 
 # Both give the nearest version first. UNION drops what was seen already, so a cycle ends the walk.
 OLDER = """
@@ -118,6 +118,17 @@ def newest(fact: Fact) -> Fact:
     found = all_facts().in_bulk(ids)
     chain = [found[pk] for pk in ids if pk in found] or [fact]
     return next((version for version in chain if version.state != SUPERSEDED), chain[-1])
+
+
+def as_edited(fact: Fact) -> Fact:
+    """The fact as teammates have reworded it since. Its owner may well know it only by the id that it had before."""
+    while fact.state == SUPERSEDED and fact.superseded_by_id:
+        same = {"owner": fact.owner_id, "version": fact.version + 1, "forgetting": None}
+        edited = all_facts().filter(pk=fact.superseded_by_id, **same).exclude(status=Status.DRAFT).first()
+        if not (edited and edited.is_teammates_edit):
+            break
+        fact = edited
+    return fact
 
 
 def last_id(fact: Fact) -> UUID:

@@ -51,8 +51,8 @@ class FactAdmin(ReadOnlyModelAdmin):
     search_help_text = "Words in a shared fact, an owner's name, or a fact's id."
     ordering = ["-created_at"]
     fields = [
-        *["whole_text", "owner", "audience", "rank", "classes", "kind", "state", "tag_names", "about", "project_name"],
-        *["valid_from", "valid_until", "superseded_at", "superseded_by", "reinforced", "created_at"],
+        *["whole_text", "owner", "editor", "audience", "rank", "classes", "kind", "state", "tag_names", "about"],
+        *["project_name", "valid_from", "valid_until", "superseded_at", "superseded_by", "reinforced", "created_at"],
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Fact]:

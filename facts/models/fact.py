@@ -1,6 +1,7 @@
 from datetime import datetime
 from typing import Any, Self
 
+from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
@@ -139,6 +140,10 @@ class Fact(Indexed, Labelled):
     edit_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False)
     # For a correction that is not active: the facts that it supersedes once it is.
     will_supersede = ArrayField(models.UUIDField(), default=list, blank=True)
+    # Who wrote these words, if they came from an edit. The fact keeps its owner.
+    editor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+", db_index=False
+    )
     version = models.IntegerField(default=1)
     reinforced = models.IntegerField(default=0)
 
@@ -155,6 +160,7 @@ class Fact(Indexed, Labelled):
             ),
             models.Index(fields=["digest"], name="fact_digest"),
             models.Index(fields=["edit_of"], condition=Q(edit_of__isnull=False), name="fact_held_edit"),
+            models.Index(fields=["editor"], condition=Q(editor__isnull=False), name="fact_editor"),
             models.Index(fields=["owner", "kind", "-created_at"], name="fact_by_kind"),
             models.Index(fields=["owner", "-created_at"], name="fact_newest"),
             models.Index(fields=["-created_at", "-id"], name="fact_recent"),
@@ -179,6 +185,10 @@ class Fact(Indexed, Labelled):
     @property
     def is_shared(self) -> bool:
         return bool(self.circles) and self.status != Status.DRAFT
+
+    @property
+    def is_teammates_edit(self) -> bool:
+        return self.editor_id not in (None, self.owner_id)
 
     @property
     def state(self) -> str:

@@ -81,11 +81,13 @@ def entries(actor: Actor) -> Iterator[Entry]:
         else facts.filter(owner=actor.person)
     )
     listed = set()
+    facts = facts.prefetch_related("editor")
     facts = facts.select_related("owner") if actor.shared_label else facts
     for kind, heading in HEADINGS.items():
         for place, fact in enumerate(facts.filter(kind=kind)[:MAX_PER_KIND]):
             listed.add(str(fact.pk))
-            yield Entry(heading, quoted(profile.dated(actor, fact, attributed(actor, fact))), [fact.pk], place)
+            if actor.shared_label or not profile.is_teammates_order(fact):
+                yield Entry(heading, quoted(profile.dated(actor, fact, attributed(actor, fact))), [fact.pk], place)
     if not actor.shared_label:
         lines, seen_by_model = profile.read(actor)
         for place, line in enumerate(line for line in lines if not listed.issuperset(line.fact_ids)):
@@ -99,6 +101,8 @@ def attributed(actor: Actor, fact: Fact) -> str:
     notes = [f"about {about}"] if about else []
     if (actor.shared_label or fact.owner_id != actor.person.pk) and fact.owner.name.casefold() != about.casefold():
         notes.append(f"from {fact.owner.name}")
+    if fact.is_teammates_edit and fact.editor:
+        notes.append(f"edited by {fact.editor.name}")
     return f"({', '.join(notes)}) {fact.content}" if notes else fact.content
 
 

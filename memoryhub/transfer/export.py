@@ -14,6 +14,7 @@ from core.accounts.actor import Actor
 from core.accounts.labels import Labelled, circle_names
 from core.api.formats import dumps
 from core.events import emit
+from facts import editing
 from facts.models import Fact
 from memoryhub.transfer import readable
 from memoryhub.transfer.events import Exported
@@ -135,12 +136,15 @@ def facts(actor: Actor) -> Iterator[Record]:
     wave = [pk for pk in owned.order_by("created_at", "pk").values_list("pk", flat=True) if pk not in successors]
     while wave:
         for ids in batches(wave):
-            found, cited = owned.in_bulk(ids), sources(actor, ids)
+            found, cited = owned.prefetch_related("editor").in_bulk(ids), sources(actor, ids)
+            held = editing.targets(actor, found.values())
             names = circle_names(found.values())
             for fact in (found[pk] for pk in ids):
                 yield {"type": "fact", **{name: getattr(fact, name) for name in FACT}, **label(fact, names)} | {
                     "superseded_by": successors.get(fact.pk),
                     "supersedes": older.get(fact.pk, []),
+                    "will_supersede": [old.pk for old in held[fact] if old.owner_id == actor.person.pk],
+                    "editor": fact.editor.name if fact.editor else None,
                     "session": fact.session_id,
                     "sources": cited[fact.pk],
                 }

@@ -5,10 +5,11 @@ def history(caller, pk):
     return [version["content"] for version in caller.get(f"facts/{pk}/history")["versions"]]
 
 
-def test_new_text_makes_a_version_that_the_editor_owns(alice, bob):
+def test_new_text_makes_a_version_that_keeps_the_owner_and_records_the_editor(alice, bob):
     first = alice.remember("Deploys are on Friday.", circles=["backend"], tags=["ops"])
     second = bob.patch(f"facts/{first}", content="Deploys are on Monday.")
-    assert (second["owner"], second["version"], second["tags"], second["circles"]) == ("bob", 2, ["ops"], ["backend"])
+    assert (second["owner"], second["editor"], second["version"]) == ("alice", "bob", 2)
+    assert (second["tags"], second["circles"]) == (["ops"], ["backend"])
     assert history(alice, first) == ["Deploys are on Friday.", "Deploys are on Monday."]
     alice.patch(f"facts/{first}", content="Too late.", expect=404)
 
@@ -89,7 +90,7 @@ def test_an_experience_goes_through_its_lifecycle_and_shows_only_listed_fields(a
         assert len(alice.search("pip hangs")) == found
     assert set(alice.tool("memory_search", query="pip")["facts"][0]) == {
         *("id", "content", "kind", "tags", "subject", "project", "owner", "circles", "rank", "classes", "score"),
-        *("status", "version", "reinforced", "valid_from", "valid_until", "superseded_at"),
+        *("editor", "status", "version", "reinforced", "valid_from", "valid_until", "superseded_at"),
     }
 
 

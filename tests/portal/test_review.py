@@ -67,8 +67,8 @@ def test_it_replaces_nothing_that_was_forgotten(alice, bob, old, draft):
 def test_a_supersede_that_was_undone_stays_undone(alice, bob, old, draft):
     approve(bob, draft)
     alice.post(f"facts/{old}/undo-supersede")
-    bob.post(f"facts/{draft}/status", status="draft")
-    approve(bob, draft)
+    alice.post(f"facts/{draft}/status", status="draft")
+    approve(alice, draft)
     assert alice.facts() == [ORDER, OLD]
 
 

@@ -29,6 +29,7 @@ def by_ids(actor: Actor, ids: Collection[str]) -> dict[str, Fact]:
 def cards(actor: Actor, facts: Iterable[Fact]) -> list[Card]:
     rows = list(facts)
     prefetch_related_objects(rows, "owner")
+    prefetch_related_objects([fact for fact in rows if fact.is_teammates_edit], "editor")
     names = circle_names(rows)
     return [
         Card(fact, sorted(names[pk] for pk in fact.circles if pk in names), fact.owner_id == actor.person.pk)

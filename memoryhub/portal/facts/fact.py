@@ -32,6 +32,7 @@ def fact(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
         "has_injection": fact.status == Status.DRAFT and statements.has_injection(fact),
         "replaces": editing.awaiting_approval(actor, [fact]).get(fact.pk),
         "may_write": may_write(actor, fact.label),
+        "may_share": card.mine and editing.is_owners_last(fact),
         "versions": [(one, one.fact.can_undo_supersede and may_write(actor, one.fact.label)) for one in history],
         "sources": reading.sources(actor, fact)[:MAX_SOURCES],
         "readers": readers(fact.label, fact.owner_id) if fact.is_shared else [],

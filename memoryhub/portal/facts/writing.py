@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from core.accounts.actor import Actor
 from core.accounts.labels import Label, circles_named
-from core.errors import Conflict, Forbidden, Invalid
+from core.errors import Conflict, Invalid
 from core.text.secrets import redact_json
-from facts import editing, reading, remembering
+from facts import editing, remembering
 from facts.models import Fact, Status
 from memoryhub.portal.decorators import action, page
 from memoryhub.portal.facts.cards import cards
@@ -69,16 +69,14 @@ def edit(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
 
 @page
 def share(request: HttpRequest, actor: Actor, id: UUID) -> HttpResponse:
-    [card] = cards(actor, [reading.one_of(Fact.objects.viewable_by(actor).current(), id)])
-    if not card.mine:
-        raise Forbidden("Only its owner can change who reads a fact.")
+    [card] = cards(actor, [editing.shareable(actor, Fact.objects.viewable_by(actor), id)])
     label = card.fact.label
     form = AudienceForm.posted(request, actor=actor, initial=label.columns | {"circles": card.circles})
     if form.is_valid():
         with form.refusals():
             shared = editing.share(actor, id, **{name: form.cleaned_data[name] for name in form.changed_data})
             messages.success(request, "Shared. See below who can read it." if shared.circles else "It is private.")
-            return redirect("fact", id)
+            return redirect("fact", shared.pk)
     return form.render_page(request, "facts/share.html", card=card, has_left=label.circles - actor.direct_circles)
 
 

@@ -82,10 +82,16 @@ class SavedFact(Saved):
     supersedes: list[UUID]
     session: UUID | None
     sources: list[Source]
+    will_supersede: list[UUID]
+    is_own_edit: bool
 
     @property
     def weight(self) -> int:
-        return ROW + len(self.details["content"]) + 100 * (len(self.sources) + len(self.supersedes))
+        return (
+            ROW
+            + len(self.details["content"])
+            + 100 * (len(self.sources) + len(self.supersedes) + len(self.will_supersede))
+        )
 
 
 def read(stream: IO[bytes], file_time: datetime, by_operator: bool) -> Iterator[Item]:
@@ -119,6 +125,7 @@ class Reader:
         self.file_time, self.by_operator = file_time, by_operator
         self.seen: Counter[str] = Counter()
         self.damaged, self.ended = 0, False
+        self.person: object = None  # the name in the header
         self.learnt_seq: dict[UUID, int] = {}  # of the latest session
 
     def item(self, place: str, record: Fields) -> Item | None:
@@ -126,6 +133,7 @@ class Reader:
         require(bool(kind), "It is missing.", "type")
         if kind == "header":
             check_version(record)
+            self.person = person.get("name") if isinstance(person := record.data.get("person"), dict) else None
             self.seen, self.damaged, self.ended = Counter(), 0, False
             return None
         if kind not in ("session", "message", "summary", "fact", "end"):
@@ -211,7 +219,12 @@ class Reader:
         older = [checked_id(pk, "supersedes") for pk in record.items("supersedes")]
         cited = [source(Fields(one, "sources")) for one in record.items("sources")]
         session = record.optional_id("session")
-        return SavedFact(place, columns, record.id("id"), details, label(record), successor, older, session, cited)
+        held = [checked_id(pk, "will_supersede") for pk in record.items("will_supersede")]
+        # Any other name may be someone else's here, and a file must not put words into their mouth.
+        is_own_edit = bool(self.person) and record.data.get("editor") == self.person
+        return SavedFact(
+            place, columns, record.id("id"), details, label(record), successor, older, session, cited, held, is_own_edit
+        )
 
 
 def check_version(header: Fields) -> None:

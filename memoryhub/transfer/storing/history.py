@@ -21,6 +21,7 @@ Pair = tuple[SavedFact, Fact]
 
 def store(actor: Actor, batch: list[SavedFact], report: Report) -> None:
     named = {pk for saved in batch for pk in (saved.id, saved.superseded_by, *saved.supersedes) if pk}
+    named |= {pk for saved in batch for pk in saved.will_supersede}
     here, gone = look_up(actor, named)
     fresh = ids.for_new_rows(actor, {saved.id for saved in batch} - here.keys() - gone)
     circles = labels.circles_of(actor)
@@ -37,6 +38,9 @@ def store(actor: Actor, batch: list[SavedFact], report: Report) -> None:
             fact.pk, fact.superseded_by_id = fresh[saved.id], here.get(saved.superseded_by or saved.id)
             here[saved.id] = fact.pk
             added.append((saved, fact))
+    for saved, fact in added:
+        if fact.status != Status.ACTIVE:
+            fact.will_supersede = [here[pk] for pk in saved.will_supersede if pk in here]
     citations = place_in_sessions(actor, added)
     insert(actor, [fact for _, fact in added], report)
     Fact.sources.through.objects.bulk_create(citations, batch_size=2000)
@@ -63,6 +67,7 @@ def prepared(actor: Actor, saved: SavedFact, circles: dict[str, int], report: Re
     report.redacted += redacted
     is_held = fact.status == Status.DRAFT
     vars(fact).update(saved.columns)
+    fact.editor = actor.person if saved.is_own_edit else None
     fact.superseded_at = fact.superseded_at and versions.end_of(fact, fact.superseded_at)
     if is_held and fact.status != Status.DRAFT:
         fact.status = Status.DRAFT
