@@ -33,7 +33,7 @@ def forgettable(actor: Actor, fact_id: UUID, field: str = "id") -> Fact:
         raise reading.no_fact(field)
     if fact.owner_id != actor.person.pk and not may_moderate(actor):
         raise Forbidden("Only its owner, or staff, can forget a shared fact. Deprecate or supersede it.", field)
-    return fact
+    return versions.as_edited(fact)
 
 
 def may_moderate(actor: Actor) -> bool:

@@ -41,7 +41,7 @@ def own_facts(actor: Actor, ids: set[UUID]) -> list[Fact]:
     facts = list(Fact.objects.visible_to(actor).filter(owner=actor.person, pk__in=ids).order_by("-created_at"))
     if len(facts) < len(ids):
         raise reading.no_fact()
-    return facts
+    return list(dict.fromkeys(map(versions.as_edited, facts)))
 
 
 @page
