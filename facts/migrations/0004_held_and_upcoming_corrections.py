@@ -28,6 +28,12 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField("fact", "will_supersede", ArrayField(models.UUIDField(), blank=True, default=list)),
+        migrations.AddIndex(
+            "fact",
+            models.Index(
+                fields=["superseded_at"], condition=models.Q(superseded_at__isnull=False), name="fact_superseded"
+            ),
+        ),
         migrations.RunPython(copy_from_replies, migrations.RunPython.noop),
         migrations.RunPython(keep_changed_plans_retired, migrations.RunPython.noop),
     ]

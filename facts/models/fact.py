@@ -5,7 +5,7 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django.db.models.functions import Upper
 from django.utils import timezone
 
@@ -63,8 +63,8 @@ def unended(moment: datetime | QueryTime) -> Q:
 
 
 def is_upcoming() -> Q:
-    waiting = Fact.objects.live().filter(superseded_by=OuterRef("pk"))
-    return Q(valid_from__gt=QueryTime()) & ~Q(kind=Kind.EVENT) & Q(Exists(waiting))
+    waiting = Fact.objects.live().filter(superseded_at__gt=QueryTime(), superseded_by__isnull=False)
+    return Q(valid_from__gt=QueryTime(), pk__in=waiting.values("superseded_by")) & ~Q(kind=Kind.EVENT)
 
 
 class FactQuerySet(models.QuerySet["Fact"]):
@@ -160,6 +160,7 @@ class Fact(Indexed, Labelled):
             ),
             models.Index(fields=["digest"], name="fact_digest"),
             models.Index(fields=["edit_of"], condition=Q(edit_of__isnull=False), name="fact_held_edit"),
+            models.Index(fields=["superseded_at"], condition=Q(superseded_at__isnull=False), name="fact_superseded"),
             models.Index(fields=["editor"], condition=Q(editor__isnull=False), name="fact_editor"),
             models.Index(fields=["owner", "kind", "-created_at"], name="fact_by_kind"),
             models.Index(fields=["owner", "-created_at"], name="fact_newest"),
