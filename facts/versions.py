@@ -84,7 +84,7 @@ def enter_as_history(late: Fact, successor: Fact) -> None:
     while between := others.filter(superseded_by=successor, stated_at__gt=late.stated_at).first():
         successor = between
     for old in others.filter(superseded_by=successor):
-        link(old, late, late.valid_from)
+        link(old, late, min(late.valid_from, successor.valid_from))
     link(late, successor, successor.valid_from)
 
 
@@ -97,7 +97,8 @@ def link(old: Fact, new: Fact | None, since: datetime | None) -> None:
 
 def end_of(old: Fact, since: datetime) -> datetime:
     """What is so today holds until its successor begins. An event or a plan that is corrected is wrong at once."""
-    return min(since, timezone.now()) if old.kind == Kind.EVENT or not old.has_begun else since
+    holds = old.has_begun and old.kind != Kind.EVENT and old.state != SUPERSEDED
+    return since if holds else min(since, timezone.now())
 
 
 def before(facts: Iterable[Fact]) -> list[Fact]:

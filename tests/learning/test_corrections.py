@@ -4,6 +4,7 @@ from facts.ingest import pipeline
 from tests.cast import run_jobs
 from tests.facts.test_upcoming import LYON, PARIS, ROME, day, timeline
 from tests.learning.model import fact, finds, learn
+from tests.turns import user
 
 
 def test_approving_a_learnt_correction_retires_the_old_fact(alice, model):
@@ -24,6 +25,13 @@ def test_a_learnt_move_waits_for_its_date_and_outlasts_a_correction_for_today(al
     model.say(finds(fact(LYON, relation="supersedes", target="Paris")))
     learn(alice, "two", LYON)
     assert timeline(alice, 20) == ["Lyon", "Rome"]
+
+
+def test_a_plan_from_an_old_conversation_brings_no_old_version_back(alice, model):
+    alice.remember(LYON, supersedes=[alice.remember(PARIS, valid_from="2020-01-01")])
+    model.say(finds(fact(ROME, when=day(30), ahead=True, relation="supersedes", target="Lyon")))
+    learn(alice, "old", user(f"From {day(30)} I live in Rome.", at="2021-01-01T09:00:00Z"))
+    assert timeline(alice, 20) == ["Lyon", "Lyon"]
 
 
 def test_a_correction_that_is_merged_into_the_fact_that_it_was_to_replace_leaves_that_live(alice, model):
