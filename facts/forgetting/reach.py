@@ -18,7 +18,7 @@ from facts.evidence.parts import Part
 from facts.evidence.signs import Signs
 from facts.evidence.wording import key_terms
 from facts.forgetting import twins
-from facts.models import Episode, Fact
+from facts.models import Episode, Fact, Status
 from sessions_app import exchanges
 from sessions_app.exchanges import Exchange, text_of
 from sessions_app.models import Message, Passage, Role
@@ -55,7 +55,9 @@ class Reach:
             self.facts.setdefault(fact, citations.signs_of(fact, self.similarity))
 
     def add_with_history(self, facts: Collection[Fact]) -> None:
-        owned = [one for one in [*facts, *versions.before(facts)] if one.owner_id == self.owner_id]
+        found = [*facts, *versions.before(facts)]
+        found += versions.all_facts().filter(edit_of__in=found, status=Status.DRAFT) if not self.by_staff else []
+        owned = [one for one in found if one.owner_id == self.owner_id]
         self.add(one for one in owned if not one.forgetting_id and (one.circles or not self.by_staff))
 
 

@@ -103,7 +103,7 @@ def test_an_export_is_whole_whatever_the_project(shop, theirs, blog_chat):
 
 
 def test_forgetting_still_points_to_mentions_in_other_projects(alice, shop, blog_chat):
-    fact = shop.remember("I prefer short answers about the blog.", kind="preference")
+    fact = shop.remember("Blog replies should be brief.", kind="preference", session="elsewhere")
     [mention] = shop.delete(f"facts/{fact}")["also_mentioned_in"]
     shop.delete(f"sessions/{mention['session']}/messages/{mention['seq']}")
     assert alice.discover("short answers") == []

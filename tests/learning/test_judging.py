@@ -119,12 +119,13 @@ def test_a_remembered_correction_holds_wherever_the_old_fact_did(alice, model):
     assert [one.content for one in Fact.objects.live().for_project("engine")] == ["My desk is on floor 5."]
 
 
-def test_a_forgotten_fact_is_not_learnt_again_from_its_echo(alice, model):
+def test_a_forgotten_fact_is_not_learnt_again_from_an_older_mention(alice, model):
     locker = "Locker 88 holds the spare key."
     alice.say("chat", locker, assistant("Noted: the spare key is in locker 88."))
+    alice.say("other", "Is the spare key or the spare badge in locker 88?")
     alice.delete(f"facts/{alice.remember(locker, session='chat')}")
     model.say(finds(fact("The spare key is in locker 88."), fact("Locker 88 holds the spare badge.")))
-    learn(alice, "chat", "Thanks.")
+    learn(alice, "other", "Thanks.")
     assert alice.facts() == ["Locker 88 holds the spare badge."]
     model.say(finds(fact(locker)))
     learn(alice, "later", locker)

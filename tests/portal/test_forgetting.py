@@ -1,26 +1,78 @@
+import re
+
+import pytest
+
 from facts.models import Fact, Forgetting
 from sessions_app.models import Message
-from tests.portal.conftest import Visitor
+from tests.cast import run_jobs
+from tests.portal.conftest import Visitor, words
 from tests.scan import tables_holding
 from tests.turns import assistant
 
 
-def test_forgetting_first_shows_what_goes_and_offers_the_other_mentions(alice, portal):
-    alice.say("chat", "I keep bees in Porto.", assistant("So you keep bees in Porto."), "Nice weather.")
+@pytest.mark.parametrize("ending", ["restore", "erase"])
+def test_forgetting_shows_what_goes_and_takes_what_is_ticked_as_one_entry(alice, portal, ending):
+    alice.post("sessions", key="chat", title="My bees")
+    said = [
+        "I keep bees in Porto.",
+        "So you keep bees in Porto.",
+        "Write a regex for dates.",
+        "Order frames for my hive.",
+    ]
+    alice.say("chat", said[0], assistant(said[1]), said[2])
     old = alice.remember("I keep goats.")
     fact = alice.remember("I keep bees in Porto.", session="chat", supersedes=[old])
-    goes, offered = portal.reads(f"/memories/forget?id={fact}").split("What goes with it")[1].split("Other messages")
-    assert "goats" in goes and "I keep bees" in goes and "So you keep" in offered and "weather" not in goes + offered
+    alice.say("shop", said[3])
+    goes, offered = portal.reads(f"/memories/forget?id={fact}").split("What goes with it")[1].split("These may be")
+    assert all(text in goes for text in ("goats", *said[:2], "My bees A session’s title"))
+    assert said[3] in offered and "regex" not in goes + offered
     assert alice.facts() == ["I keep bees in Porto."]
 
-    portal.submits("/memories/forget", id=fact, message=Message.objects.get(seq=2).pk)
-    assert [message.content for message in Message.objects.order_by("seq")] == ["", "", "Nice weather."]
-    page = portal.reads("/forgotten")
-    assert "With 1 message 2 versions" in page and "So you keep bees" in page
-    for forgetting in Forgetting.objects.all():
-        portal.submits(f"/forgotten/{forgetting.pk}/restore")
-    assert alice.facts() == ["I keep bees in Porto."]
-    assert not Message.objects.filter(content="").exists()
+    ticked = Message.objects.get(content=said[3]).pk
+    assert "Forgot 1 memory and 3 messages" in portal.submits("/memories/forget", id=fact, message=ticked)
+    assert "With 3 messages" in portal.reads("/forgotten")
+    portal.submits(f"/forgotten/{Forgetting.objects.get().pk}/{ending}")
+    left = set(Message.objects.exclude(content="").values_list("content", flat=True))
+    assert left == (set(said) if ending == "restore" else {said[2]})
+    assert bool(tables_holding("hive")) == bool(tables_holding("bees")) == (ending == "restore")
+
+
+def ticked_in(page, name):
+    return re.findall(rf'name="{name}" value="([^"]+)"[^>]* checked', page.content.decode())
+
+
+def test_everything_about_a_topic_goes_with_one_confirmation(alice, bob, portal):
+    alice.say("chat", "my wife and I are splitting up", assistant("I'm sorry about the divorce."))
+    alice.remember("User is going through a divorce", session="chat")
+    alice.remember("User keeps bees")
+    alice.say("later", "How long does a divorce take?", "Write a regex for dates.", "Email my lawyer about custody.")
+    bob.remember("Bob's divorce is final", circles=["backend"])
+    run_jobs()
+    page = portal.post("/memories/forget-about", {"topic": "my divorce"})
+    assert all(text in words(page) for text in ("going through", "splitting up", "How long", "custody"))
+    assert not any(text in words(page) for text in ("bees", "regex", "Bob"))
+    portal.submits("/memories/forget", id=ticked_in(page, "id"), message=ticked_in(page, "message"))
+    portal.submits(f"/forgotten/{Forgetting.objects.get().pk}/erase")
+    assert set(alice.facts()) == {"User keeps bees", "Bob's divorce is final"}
+    assert Message.objects.exclude(content="").count() == 2
+    assert "Nothing was found" in portal.submits("/memories/forget-about", topic="zeppelins")
+
+
+def test_messages_can_be_forgotten_with_no_memory(alice, portal):
+    alice.say("chat", "Zebra one", "Zebra two")
+    page = portal.post("/memories/forget-about", {"topic": "zebra"})
+    assert "Forgot 2 messages" in portal.submits("/memories/forget", message=ticked_in(page, "message"))
+
+
+def test_erasing_a_session_offers_the_memories_that_came_from_it(alice, portal):
+    alice.say("chat", "I keep bees, and I play chess.")
+    bees, _ = (alice.remember(text, session="chat") for text in ("User keeps bees", "User plays chess"))
+    other = alice.remember("User likes tea")
+    path = f"/sessions/{alice.get('sessions/chat')['id']}/erase"
+    page = portal.reads(path)
+    assert "User keeps bees" in page and "User plays chess" in page and "tea" not in page
+    assert "erased, with 1 memory. 1 memory that came from it stays." in portal.submits(path, id=[bees, other])
+    assert (tables_holding("bees"), set(alice.facts())) == ([], {"User plays chess", "User likes tea"})
 
 
 def test_many_go_together_or_not_at_all(alice, bob, portal):

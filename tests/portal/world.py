@@ -129,5 +129,5 @@ def pages(name):
     }
 
 
-FORMS = ["/recall", "/connect", "/account/password", "/account/erase"]
+FORMS = ["/recall", "/connect", "/account/password", "/account/erase", "/memories/forget-about"]
 PROMPT = {"query": "What do bees make, and do I keep any?", "budget_tokens": 1000}

@@ -9,7 +9,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("facts", "0003_origin_project"),
+        ("facts", "0005_editor"),
         ("sessions_app", "0003_forgetting"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]

@@ -16,7 +16,8 @@ def test_staff_who_restore_a_fact_are_not_shown_its_private_version(alice, staff
     public = alice.patch(f"facts/{private}", content="I am away this week.")["id"]
     alice.post(f"facts/{public}/share", circles=["backend"])
     staff.delete(f"facts/{public}")
-    assert staff.post(f"facts/{private}/restore", expect=204) is None
+    staff.post(f"facts/{private}/restore", expect=404)
+    assert "shingles" not in str(staff.post(f"facts/{public}/restore"))
     assert alice.facts() == ["I am away this week."]
 
 

@@ -54,26 +54,27 @@ def test_forgetting_takes_versions_and_sources_and_restoring_brings_them_back(al
     alice.say("chat", {"role": "assistant", "content": "So your locker is number 88."})
 
     reply = alice.tool("memory_forget", fact_ids=[new], session="chat")
-    assert [(place["session"], place["seq"]) for place in reply["also_mentioned_in"]] == [("chat", 3)]
+    assert [(one["seq"], one["whole"]) for one in reply["messages"]] == [(1, True), (2, False), (3, True)]
     assert alice.facts() == ["I keep bees."]
     alice.get(f"facts/{old}/history", expect=404)
     stored = alice.get("sessions/chat/messages")["messages"]
-    assert [(one["seq"], one["content"]) for one in stored[:2]] == [(1, ""), (2, "")]
-    assert alice.discover("locker") == ["So your locker is number 88."]
+    assert [(one["seq"], one["content"]) for one in stored] == [(1, ""), (2, "[forgotten] and I keep bees."), (3, "")]
+    assert "locker" not in str(alice.discover("locker"))
 
     alice.post(f"facts/{new}/restore")
     assert len(alice.get(f"facts/{new}/history")["versions"]) == 2
     assert len(alice.discover("locker")) == 3
 
 
-def test_a_message_stays_blank_while_another_forgotten_fact_holds_it(alice):
-    alice.say("chat", "I keep bees and I play chess.")
-    ids = [alice.remember(text, session="chat") for text in ("I keep bees.", "I play chess.")]
-    alice.tool("memory_forget", fact_ids=ids, session="chat")
-    alice.post(f"facts/{ids[0]}/restore")
-    assert alice.discover("chess") == []
-    alice.post(f"facts/{ids[1]}/restore")
-    assert alice.discover("chess") == ["I keep bees and I play chess."]
+def test_a_message_stays_blank_while_another_forgetting_holds_it(alice):
+    alice.say("chat", "I keep bees.")
+    pk = alice.remember("I keep bees.", session="chat")
+    by_itself = alice.delete("sessions/chat/messages/1")["id"]
+    alice.delete(f"facts/{pk}")
+    alice.post(f"forgotten/{by_itself}/restore")
+    assert alice.discover("bees") == []
+    alice.post(f"facts/{pk}/restore")
+    assert alice.discover("bees") == ["I keep bees."]
 
 
 def test_another_owners_version_is_live_again(alice, bob):

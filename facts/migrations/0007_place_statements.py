@@ -13,7 +13,7 @@ CUT_FORGOTTEN_MESSAGES = """
 
 
 class Migration(migrations.Migration):
-    dependencies = [("facts", "0004_forgetting"), ("sessions_app", "0003_forgetting")]
+    dependencies = [("facts", "0006_forgetting"), ("sessions_app", "0003_forgetting")]
 
     operations = [
         migrations.RunSQL(PLACE_STATEMENTS, migrations.RunSQL.noop),
