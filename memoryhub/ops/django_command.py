@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import signal
 import warnings
+from contextlib import suppress
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -14,6 +15,7 @@ from django.db import connections
 
 from core.errors import StartError
 from memoryhub.ops import listener, schema, signals
+from memoryhub.ops.backups import automatic
 from memoryhub.ops.postgres import database_in_use
 
 NEED_NO_DATABASE = {"check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "spectacular", "startapp"}
@@ -35,6 +37,8 @@ def main(arguments: list[str]) -> None:
     with database_in_use():
         schema.check_server()
         if arguments[0] not in LEAVE_UNMIGRATED:
+            with suppress(OSError):  # Workers prune too, and log why they cannot.
+                automatic.prune()
             schema.migrate()
         connections.close_all()  # A command that forks must not share this connection with its children.
         execute_from_command_line(["memoryhub", *arguments])

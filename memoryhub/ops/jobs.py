@@ -21,4 +21,9 @@ def prune() -> None:
     call_command("clearsessions")
     AccessAttempt.objects.filter(attempt_time__lt=timezone.now() - settings.AXES_COOLOFF_TIME).delete()
     Task.objects.filter(stopped__lt=timezone.now() - KEEP_FINISHED).delete()
+
+
+@every_minute
+def prune_backups() -> None:
+    """A chore of its own, so that no other's failure keeps erased text on the disk."""
     automatic.prune()

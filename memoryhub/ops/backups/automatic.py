@@ -1,9 +1,8 @@
 """The backups that a private database gets before it is migrated."""
 
 import sys
-import time
 from contextlib import suppress
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from django.utils import timezone
@@ -12,8 +11,9 @@ from core.errors import Problem, StartError
 from memoryhub.ops import history, installation
 from memoryhub.ops.backups import archive
 
-KEEP = timedelta(days=30)  # Not for ever: what is erased from the database is still in them.
+KEEP = timedelta(days=7)  # No longer than erasure may take: what is erased from the database is still in them.
 PREFIX = "before-migrating-"
+STAMP = "%Y%m%d-%H%M%S"
 
 
 def folder() -> Path:
@@ -25,7 +25,7 @@ def take() -> None:
         return
     with suppress(OSError):  # Writing the file will then say what is wrong.
         folder().mkdir(mode=0o700, exist_ok=True)
-    path = folder() / f"{PREFIX}{timezone.now():%Y%m%d-%H%M%S}.zip"
+    path = folder() / f"{PREFIX}{timezone.now():{STAMP}}.zip"
     print(f"Backing up to {path}...", file=sys.stderr)
     try:
         archive.write(path)
@@ -34,6 +34,18 @@ def take() -> None:
 
 
 def prune() -> None:
-    for path in folder().glob(f"{PREFIX}*.zip"):
-        if path.stat().st_mtime < time.time() - KEEP.total_seconds():
-            path.unlink(missing_ok=True)
+    """A draft is what a backup leaves if it is killed."""
+    for path in [*folder().glob(f"{PREFIX}*.zip"), *folder().glob(f"{PREFIX}*.draft")]:
+        with suppress(FileNotFoundError):  # Another process is pruning too.
+            if taken_at(path) <= timezone.now() - KEEP:
+                path.unlink()
+
+
+def taken_at(path: Path) -> datetime:
+    """The name has a say, since copying the home gives every file a new time."""
+    modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    try:
+        named = datetime.strptime(path.name.removeprefix(PREFIX).partition(".")[0], STAMP).replace(tzinfo=UTC)
+    except ValueError:
+        return modified
+    return min(named, modified)
