@@ -15,7 +15,7 @@ from core.text.fence import unfenced
 from core.text.secrets import redact, redact_json
 from sessions_app import access, budget, extraction, passages, resends, signals, tool_copies
 from sessions_app.models import Message, Role, Session, Status
-from sessions_app.shapes import Incoming
+from sessions_app.shapes import MAX_NAME_LENGTH, Incoming
 
 
 @dataclass
@@ -70,8 +70,11 @@ def make_safe(message: Message) -> int:
     """Take out secrets and our own injected blocks. Returns how many secrets there were."""
     redactor = redact_json if message.role == Role.TOOL else redact
     message.content, in_content = redactor(unfenced(message.content))
-    message.speaker, in_speaker = redact(message.speaker)
-    message.tool_calls, in_calls = redact_json(message.tool_calls)
+    speaker, in_speaker = redact(message.speaker)
+    calls, in_calls = redact_json(message.tool_calls)
+    # The mark that stands for a secret may be longer than the secret.
+    message.speaker = speaker[:MAX_NAME_LENGTH]
+    message.tool_calls = [call | {name: call[name][:MAX_NAME_LENGTH] for name in ("id", "name")} for call in calls]
     return in_content + in_speaker + in_calls
 
 

@@ -16,6 +16,7 @@ ROLES = {**{role.value: role for role in Role}, "developer": Role.SYSTEM}
 TEXT_BLOCKS = ("text", "input_text", "output_text")
 UNSTORED_BLOCKS = ("thinking", "redacted_thinking")
 TIME = Time()
+MAX_NAME_LENGTH = 200  # of a speaker, an id or a tool's name
 
 
 @dataclass
@@ -116,8 +117,8 @@ def short_text(source: dict[str, Any], name: str, where: str, required: bool = F
     value = source.get(name)
     if value is None and not required:
         return ""
-    fits = type(value) in (str, int) and required <= len(str(value)) <= 200
-    require(fits, "Send a string of up to 200 characters.", f"{where}.{name}")
+    fits = type(value) in (str, int) and required <= len(str(value)) <= MAX_NAME_LENGTH
+    require(fits, f"Send a string of up to {MAX_NAME_LENGTH} characters.", f"{where}.{name}")
     return str(value)
 
 

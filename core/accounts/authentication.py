@@ -47,7 +47,8 @@ def authenticate(headers: Mapping[str, str], *, needs_person: bool = True) -> Ac
 def fixed_project(name: str) -> str | None:
     if len(name) > MAX_PROJECT_LENGTH:
         raise Invalid(f"A project's name is {MAX_PROJECT_LENGTH} characters at most.", PROJECT_HEADER)
-    return redact(name)[0] if name else None  # as a `project` argument is, so that both name the same
+    # As a `project` argument is, so that both name the same.
+    return redact(name)[0][:MAX_PROJECT_LENGTH] if name else None
 
 
 def usable_token(digest: str) -> Token:

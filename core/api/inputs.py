@@ -68,7 +68,7 @@ class Name(serializers.CharField):
 
     def run_validation(self, data: Any = empty) -> Any:
         value = super().run_validation(data)
-        return redact(value)[0] if value else value
+        return redact(value)[0][: self.max_length] if value else value  # the mark may be longer than the secret
 
 
 class Time(serializers.DateTimeField):

@@ -14,6 +14,7 @@ from core.api.formats import loads
 from core.api.inputs import SESSION_KEY, SESSION_KEY_RULE
 from core.errors import Invalid
 from core.text.cleaning import clean_json
+from core.text.secret_rules import REDACTED
 from facts.models import Kind, Status
 from memoryhub.transfer.export import USAGE
 from memoryhub.transfer.readers import streams
@@ -169,7 +170,7 @@ class Reader:
         calls = read_calls(clean_json(record.items("tool_calls")), "tool_calls")
         require(role == sessions.Role.ASSISTANT or not calls, "Only the assistant calls tools.", "tool_calls")
         content = "" if forgotten_at else record.text("content")
-        size = len(content.encode()) + sum(len(call["arguments"].encode()) for call in calls)
+        size = sum(len(as_sent(text).encode()) for text in (content, *(call["arguments"] for call in calls)))
         require(size <= limits.MESSAGE_BYTES, f"A message may be {limits.MESSAGE_BYTES >> 20} MB at most.", "content")
         at = record.time("at") or self.file_time
         columns = {
@@ -225,6 +226,11 @@ class Reader:
         return SavedFact(
             place, columns, record.id("id"), details, label(record), successor, older, session, cited, held, is_own_edit
         )
+
+
+def as_sent(text: str) -> str:
+    """At its shortest. Redaction may have taken a message that was accepted past the limit."""
+    return text.replace(REDACTED, "*")
 
 
 def check_version(header: Fields) -> None:
