@@ -6,7 +6,8 @@ from rest_framework import serializers
 
 from core import limits
 from core.accounts.actor import Actor
-from core.accounts.models import Scope
+from core.accounts.labels import shared_with
+from core.accounts.models import Circle, Scope
 from core.api.inputs import BoundedList, Input, Name, Text, Time, limit_field, names_field, session_field
 from core.tools.registry import tool
 from facts import reading, receipts, remembering
@@ -15,6 +16,7 @@ from facts.serializers import FactResponse, show
 from sessions_app.serializers import MessageResponse, show_message, show_place
 
 MAX_SOURCES = 5
+NOT_FOR_THE_GROUP = "This group chat will not find this fact. If it should, call again with {} in `circles`."
 
 
 def ids_field(**options: Any) -> BoundedList:
@@ -51,6 +53,7 @@ class RememberResponse(serializers.Serializer[Any]):
     status = serializers.ChoiceField(Status.values, help_text="A draft awaits its owner's review.")
     redacted = serializers.IntegerField(help_text="How many secrets were taken out.")
     related = FactResponse(many=True)
+    notice = serializers.CharField(required=False, help_text="From a shared session: that it will not find the fact.")
 
 
 @tool(RememberInput, RememberResponse, Scope.WRITE)
@@ -59,7 +62,17 @@ def memory_remember(actor: Actor, **arguments: Any) -> dict[str, Any]:
     or lesson. Skip small talk, task progress, secrets and what is easy to look up. If a fact in `related` is now
     wrong, call again with its id in `supersedes`."""
     remembered = remembering.remember(actor, **arguments)
-    return remembered.reply | {"related": show(actor, remembered.related)}
+    return remembered.reply | {"related": show(actor, remembered.related)} | notice(actor, remembered.reply)
+
+
+def notice(actor: Actor, reply: dict[str, Any]) -> dict[str, str]:
+    if not actor.shared_label:
+        return {}
+    stored = Fact.objects.filter(pk__in=reply["created"] + reply["reinforced"], forgetting=None)
+    if not stored.exclude(shared_with(actor.shared_circles)).exists():
+        return {}
+    names = Circle.objects.filter(pk__in=actor.shared_label.circles).values_list("name", flat=True)
+    return {"notice": NOT_FOR_THE_GROUP.format(", ".join(f'"{name}"' for name in names) or "its circle")}
 
 
 class SearchInput(Input):

@@ -26,6 +26,7 @@ class Schema(AutoSchema):
         return [
             OpenApiParameter("Memoryhub-Person", str, "header", description="With a service token: the end user."),
             OpenApiParameter("Memoryhub-Session", str, "header", description="Fixes the calling session."),
+            OpenApiParameter("Memoryhub-Circle", str, "header", description="In a group chat: who sees the answer."),
             OpenApiParameter("Memoryhub-Project", str, "header", description="Fixes the project."),
         ]
 

@@ -1,5 +1,6 @@
 """Getting hold of a session by its key or id, and opening one."""
 
+from contextlib import suppress
 from dataclasses import replace
 from uuid import UUID, uuid4, uuid5
 
@@ -8,14 +9,15 @@ from django.db.models import Exists, OuterRef, Q
 
 from core.accounts import tombstones
 from core.accounts.actor import Actor
-from core.accounts.labels import Label, is_cleared, require_writable
+from core.accounts.authentication import CIRCLE_HEADER
+from core.accounts.labels import Label, is_cleared, require_writable, shared_with
 from core.accounts.models import Tombstone
 from core.api.inputs import SESSION_KEY, SESSION_KEY_RULE
 from core.errors import Conflict, Forbidden, Invalid, NotFound
 from core.events import emit
 from core.locks import lock, lock_person
 from sessions_app.events import SharedSessionOpened
-from sessions_app.models import Message, Session
+from sessions_app.models import Message, Session, SessionQuerySet
 
 SHARED_KEY_IDS = UUID("6b1f0c52-8e3d-4a77-b1c9-2f54d0a9e6c3")
 
@@ -44,16 +46,47 @@ def matching(actor: Actor, handle: str) -> Q:
     return by_key | Q(pk=session_id) if session_id else by_key
 
 
+def meant_by(actor: Actor, handle: str) -> SessionQuerySet:
+    """What a key or id stands for. Once the host names a circle, a key also reaches a session that a member opened."""
+    meant = Session.objects.filter(matching(actor, handle))
+    if not actor.circle_id:
+        return meant
+    if not meant.exists():
+        return Session.objects.filter(shared_with([actor.circle_id]), key=handle).order_by("created_at")
+    if not actor.session_id and meant.visible_to(alone(actor)).exclude(circles=[actor.circle_id]).exists():
+        raise other_audience()
+    return meant
+
+
+def alone(actor: Actor) -> Actor:
+    """In no session, circle or project. It tells how to refuse a call, and must not be used to answer one."""
+    return Actor(actor.person, actor.token, circle_cache=actor.circle_cache)
+
+
+def other_audience() -> Conflict:
+    return Conflict(f"This session is not that of the circle in {CIRCLE_HEADER}. Use another key.", CIRCLE_HEADER)
+
+
+def refuse_group_key(actor: Actor, key: str) -> None:
+    """For a key that is not the actor's. A guess would give a group private facts, or a group a private chat."""
+    if actor.circle_id:
+        return
+    shared = Session.objects.visible_to(alone(actor)).filter(shared_with(actor.readable_circles), key=key)
+    if actor.person.circles.filter(name=key).exists() or shared.exists():
+        mend = f"For that group chat, name its circle in {CIRCLE_HEADER}. For a private one, use another key."
+        raise Conflict(f"This key is that of a shared session, or the name of a circle. {mend}", CIRCLE_HEADER)
+
+
 def look_up(actor: Actor, handle: str) -> Session | None:
     """The session that a key or id means, in whichever project, or None if it is free to be a new key.
 
     One that the actor may not read is refused, never taken for unknown: a group chat would turn into a private one.
     """
-    meant, session_id = matching(actor, handle), as_id(handle)
-    readable = Session.objects.visible_to(actor.across_projects()).filter(meant)
+    meant, session_id = meant_by(actor, handle), as_id(handle)
+    readable = meant.visible_to(actor.across_projects())
     if session := readable.first():
         return session
-    if Session.objects.filter(meant).exists() or (session_id and Tombstone.objects.filter(pk=session_id).exists()):
+    if meant.exists() or (session_id and Tombstone.objects.filter(pk=session_id).exists()):
         if session := readable.first():  # a parallel request has just opened it
             return session
         raise no_session()
@@ -62,7 +95,7 @@ def look_up(actor: Actor, handle: str) -> Session | None:
 
 def find(actor: Actor, handle: str) -> Session:
     """A session that the actor's project covers, or the calling session, wherever that was opened."""
-    meant = Session.objects.filter(matching(actor, handle))
+    meant = meant_by(actor, handle)
     if session := meant.visible_to(actor).first():
         return session
     if actor.session_id and (session := meant.visible_to(actor.across_projects()).filter(pk=actor.session_id).first()):
@@ -72,12 +105,15 @@ def find(actor: Actor, handle: str) -> Session:
 
 def find_to_continue(actor: Actor, handle: str) -> Session:
     """A conversation goes on in the project that it was opened in, whichever one its host has fixed since."""
-    return find(actor.across_projects(), handle)
+    if session := look_up(actor, handle):
+        return session
+    refuse_group_key(actor, handle)
+    raise no_session()
 
 
 def find_spoken_in(actor: Actor, handle: str) -> Session:
     """As `find`, but also a session that the actor has left. Of that, show nothing but their own messages."""
-    meant = Session.objects.filter(matching(actor, handle))
+    meant = meant_by(actor, handle)
     spoke = Exists(Message.objects.visible_to(actor).filter(session=OuterRef("pk"), owner=actor.person))
     if session := meant.visible_to(actor).first() or meant.filter(spoke).first():
         return session
@@ -108,9 +144,10 @@ def inside(actor: Actor, session: Session) -> Actor:
 def enter(actor: Actor, handle: str, project: str = "") -> Actor:
     """The actor, calling from this session.
 
-    A service must have opened it: an unknown key may be a group chat, which must not be answered as a private one.
+    A service must have opened it, or name its circle: an unknown key may be a group chat, which must not be answered as
+    a private one.
     """
-    if actor.token and actor.token.is_service:
+    if actor.token and actor.token.is_service and not actor.circle_id:
         return inside(actor, find_to_continue(actor, handle))
     return inside(actor, look_up(actor, handle) or open_session(actor, handle, project=project)[0])
 
@@ -120,24 +157,43 @@ def calling_from(actor: Actor, handle: str | None, project: str = "") -> Actor:
     return actor if actor.session_id or handle is None else enter(actor, handle, project)
 
 
+def inside_if_open(actor: Actor, handle: str | None) -> Actor:
+    """For a call that reads no memory, and may come before the session is opened."""
+    with suppress(NotFound):
+        if handle is not None and (session := look_up(actor, handle)):
+            return inside(actor, session)
+    return actor
+
+
 @transaction.atomic
 def open_session(
     actor: Actor, key: str, label: Label | None = None, *, project: str = "", title: str = "", pk: UUID | None = None
 ) -> tuple[Session, bool]:
-    """Return the session of this key and whether it is new. Without a label, any will do, and a new one is private."""
+    """Return the session of this key and whether it is new.
+
+    Without a label, any will do, and a new one is private unless the host named a circle.
+    """
     person = actor.person
     lock_person(person.pk)
     lock(f"session key {person.namespace_id or person.pk} {key!r}")
+    if actor.circle_id:
+        if label and label.circles != {actor.circle_id}:
+            raise other_audience()
+        lock(f"circle's session key {actor.circle_id} {key!r}")  # or two members would each open one
     if session := look_up(actor, key):
         if label and label != session.label:
             raise label_is_fixed()
         return session, False
 
+    if actor.circle_id:
+        label = label or actor.session_label
+    elif not (label and label.circles):
+        refuse_group_key(actor, key)
     if not label and tombstones.tombstoned([shared_key_id(person.namespace_id or person.pk, key)]):
         # The group may well talk on, and would be answered with this person's private facts.
         raise NotFound("The shared session of this key was erased. Open it again with POST /sessions.", "session")
     label = label or Label()
-    if label != actor.shared_label:
+    if actor.session_id and label != actor.shared_label:
         actor.require_privacy()
     require_member(actor, label)
     keyspace = person.pk

@@ -19,7 +19,8 @@ class Actor:
     person: Person
     token: Token | None = None  # none in the browser, in commands and in jobs
     session_id: UUID | None = None  # the session that the call is made from
-    session_label: "Label | None" = None
+    session_label: "Label | None" = None  # with no session, that of the circle that the host named
+    circle_id: int | None = None  # the audience that the host named
     session_project: str = ""
     # `visible_to` gives this project's rows, and rows of no project. As in a row, "" is no project. None is every one.
     project: str | None = None

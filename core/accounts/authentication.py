@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 from django.db import connection
@@ -13,13 +14,16 @@ from rest_framework.request import Request
 from core import limits
 from core.accounts import people, tokens
 from core.accounts.actor import Actor
-from core.accounts.models import Person, Token
+from core.accounts.labels import Label
+from core.accounts.models import Circle, Person, Token
 from core.errors import Forbidden, Invalid, TooFast, Unauthenticated
 from core.sql import fetch
+from core.text.cleaning import normal
 from core.text.secrets import redact
 
 PERSON_HEADER = "Memoryhub-Person"
 PROJECT_HEADER = "Memoryhub-Project"
+CIRCLE_HEADER = "Memoryhub-Circle"
 MAX_PROJECT_LENGTH = 500
 TOKEN_COLUMNS, PERSON_COLUMNS = (
     [field.attname for field in model._meta.get_fields() if isinstance(field, Field) and not field.many_to_many]
@@ -41,7 +45,16 @@ def authenticate(headers: Mapping[str, str], *, needs_person: bool = True) -> Ac
     person = acted_for(token, header_text(headers, PERSON_HEADER), needs_person)
     throttle(person)
     project = fixed_project(header_text(headers, PROJECT_HEADER).strip())
-    return Actor(person, token, project=project)
+    return before_circle(Actor(person, token, project=project), normal(header_text(headers, CIRCLE_HEADER)))
+
+
+def before_circle(actor: Actor, name: str) -> Actor:
+    """The whole circle sees the answer, so even a call from no session is held to what its members may read."""
+    if not name:
+        return actor
+    if circle := Circle.objects.visible_to(actor).filter(name=people.checked_name(name, CIRCLE_HEADER, 100)).first():
+        return replace(actor, circle_id=circle.pk, session_label=Label.of([circle.pk]))
+    raise Forbidden(f"The caller is in no circle called {name}. Add them to it first.", CIRCLE_HEADER)
 
 
 def fixed_project(name: str) -> str | None:

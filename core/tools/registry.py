@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from inspect import cleandoc
 from typing import Any
 
 from rest_framework.serializers import Serializer
 
 from core.accounts.actor import Actor
-from core.accounts.models import Scope
+from core.accounts.models import Circle, Scope
 from core.api.inputs import Input
 
 Function = Callable[..., dict[str, Any]]
@@ -24,6 +24,7 @@ class Tool:
     output: type[Serializer[Any]]
     scope: Scope
     calls_from_session: bool  # whether the `session` argument is the calling session, or one to read
+    circle: str = ""  # as it is offered in a shared session: that session's circle
 
 
 tools: dict[str, Tool] = {}
@@ -44,7 +45,10 @@ def tool(
 
 def offered_to(actor: Actor) -> list[Tool]:
     """In a fixed order, so that a prompt which holds them stays cacheable."""
-    return [tool for _, tool in sorted(tools.items()) if actor.has(tool.scope)]
+    offered = [tool for _, tool in sorted(tools.items()) if actor.has(tool.scope)]
+    if actor.shared_label and (circle := Circle.objects.filter(pk__in=actor.shared_label.circles).first()):
+        return [replace(tool, circle=circle.name) for tool in offered]
+    return offered
 
 
 def may_be_ours(name: str) -> bool:

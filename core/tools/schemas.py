@@ -1,6 +1,7 @@
 """Tools as the function schemas that models read. They go into every prompt, so they say no more than they must."""
 
-from functools import cache
+import json
+from functools import lru_cache
 from typing import Any
 
 from rest_framework import serializers
@@ -22,16 +23,19 @@ def field_schema(field: Any) -> dict[str, Any]:
     return schema
 
 
-@cache
+@lru_cache(maxsize=1024)
 def parameters(tool: Tool) -> dict[str, Any]:
     """Leaves out the fields in `for_hosts`, which a program sets and a model has no way to know."""
     hidden = getattr(tool.input, "for_hosts", ())
     fields = {name: field for name, field in tool.input().fields.items() if name not in hidden}
-    return {
-        "type": "object",
-        "properties": {name: field_schema(field) for name, field in fields.items()},
-        "required": [name for name, field in fields.items() if field.required],
-    }
+    properties = {name: field_schema(field) for name, field in fields.items()}
+    required = [name for name, field in fields.items() if field.required]
+    if tool.circle and "circles" in fields:
+        # Left to itself a model leaves `circles` out, and the group would never find what it was asked to remember.
+        ours = json.dumps([tool.circle], ensure_ascii=False)
+        properties["circles"]["description"] = f"{ours} so that this group can find it, or [] for the speaker alone."
+        required.append("circles")
+    return {"type": "object", "properties": properties, "required": required}
 
 
 def for_openai(tool: Tool) -> dict[str, Any]:

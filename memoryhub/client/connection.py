@@ -33,7 +33,7 @@ class Connection:
         return match[1], match[2], match[3].strip("[]"), port, match[5] or ""
 
     def headers(self, **fixed: str | None) -> dict[str, bytes]:
-        """`fixed` may name a `person`, a `session` and a `project`."""
+        """`fixed` may name a `person`, a `session`, a `circle` and a `project`."""
         if not re.fullmatch(r"[!-~]+", self.token):
             mend = "Set MEMORYHUB_TOKEN, or run `memoryhub connect`. `memoryhub token add NAME` makes a token."
             raise Refused(f"There is no usable token for {self.url}. {mend}", 401, "Authorization")

@@ -24,7 +24,7 @@ FIRST_PAUSE = 0.25
 
 
 class MemoryHub:
-    """`person`, `session` and `project` go with every call as headers, so that no tool call can name others.
+    """`person`, `session`, `circle` and `project` go with every call as headers, so that no tool call can name others.
 
     Further keyword arguments of a method are the route's own. One client may be shared between threads.
     """
@@ -36,6 +36,7 @@ class MemoryHub:
         *,
         person: str | None = None,
         session: str | None = None,
+        circle: str | None = None,
         project: str | None = None,
         timeout: float = 10,
         retries: int = 3,
@@ -43,7 +44,7 @@ class MemoryHub:
     ) -> None:
         self.connection = Connection(url, token)
         self.connection.address()
-        self.fixed = {"person": person, "session": session, "project": project}
+        self.fixed = {"person": person, "session": session, "circle": circle, "project": project}
         self.retries = retries
         self.http = httpx2.Client(timeout=timeout, transport=transport or httpx2.HTTPTransport())
 
@@ -57,9 +58,9 @@ class MemoryHub:
         self.http.close()
 
     def within(self, **fixed: str | None) -> Self:
-        """This client for another `person`, `session` or `project`. The two share their connections."""
+        """This client for another `person`, `session`, `circle` or `project`. The two share their connections."""
         if unknown := fixed.keys() - self.fixed.keys():
-            raise TypeError(f"within() takes person, session and project, not {unknown.pop()}")
+            raise TypeError(f"within() takes person, session, circle and project, not {unknown.pop()}")
         other = copy(self)
         other.fixed = self.fixed | fixed
         return other
@@ -100,7 +101,7 @@ class MemoryHub:
 
     def tools(self, style: Style) -> list[Json]:
         """The tools that this token may call, in that vendor's form."""
-        return cast(list[Json], self.within(session=None).request("GET", "tools")[style])
+        return cast(list[Json], self.request("GET", "tools")[style])
 
     def run(self, tool_call: Any) -> Json:
         """Run OpenAI's tool call or Anthropic's `tool_use` block, and return the tool message or `tool_result` block.

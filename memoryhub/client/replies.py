@@ -1,6 +1,6 @@
 """The main fields of the server's replies. `/api/v1/docs` lists them all."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class Fact(TypedDict):
@@ -17,6 +17,7 @@ class Remembered(TypedDict):
     related: list[Fact]
     status: str
     redacted: int
+    notice: NotRequired[str]
 
 
 class Hit(TypedDict):

@@ -11,9 +11,9 @@ from django.db import close_old_connections
 from core.accounts.actor import Actor
 from core.api import formats, problems
 from core.text.cleaning import clean_json
-from core.tools.registry import Tool
+from core.tools.registry import Tool, offered_to
 from memoryhub.gateway.calls import call_tool
-from sessions_app.access import calling_from
+from sessions_app.access import calling_from, inside_if_open
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
@@ -24,6 +24,9 @@ class Caller:
 
     def __init__(self, actor: Actor, session: str | None, threads: Executor) -> None:
         self.actor, self.session, self.threads = actor, session, threads
+
+    async def tools(self) -> list[Tool]:
+        return await with_database(self.threads, lambda: offered_to(inside_if_open(self.actor, self.session)))
 
     async def call(self, tool: Tool, arguments: dict[str, Any]) -> bytes:
         def work() -> bytes:

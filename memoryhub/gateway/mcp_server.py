@@ -14,7 +14,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from core import limits
 from core.api.body_limit import Application
 from core.tools import schemas
-from core.tools.registry import offered_to, tools
+from core.tools.registry import tools
 from memoryhub.gateway.mcp_calls import Caller, problem_for
 from memoryhub.recall.guidance import GUIDANCE
 
@@ -29,7 +29,10 @@ def caller_of(context: Context) -> Caller:
 
 
 async def list_tools(context: Context, params: Any) -> types.ListToolsResult:
-    offered = offered_to(caller_of(context).actor)
+    try:
+        offered = await caller_of(context).tools()
+    except Exception as error:
+        raise MCPError(types.INVALID_REQUEST, problem_for(error)["detail"]) from None
     return types.ListToolsResult(tools=[types.Tool.model_validate(schemas.for_mcp(tool)) for tool in offered])
 
 

@@ -12,6 +12,8 @@ from core.tools import schemas
 from core.tools.registry import Tool, offered_to
 from memoryhub.gateway.calls import call_tool
 from memoryhub.recall.guidance import GUIDANCE, READING
+from sessions_app.access import inside_if_open
+from sessions_app.authentication import SESSION_HEADER
 
 
 class ToolsResponse(serializers.Serializer[Any]):
@@ -24,11 +26,15 @@ class ToolsResponse(serializers.Serializer[Any]):
 class Tools(BaseAPIView):
     needs_person = False
 
+    def opens(self, session: str) -> bool:
+        return True  # so that asking for the tools neither opens the session nor needs it open
+
     @extend_schema(responses=ToolsResponse)
     def get(self, request: Request) -> Response:
         """The tools that this token may call, in OpenAI's, Anthropic's and MCP's form."""
         forms = {"openai": schemas.for_openai, "anthropic": schemas.for_anthropic, "mcp": schemas.for_mcp}
-        listed = {name: list(map(form, offered_to(self.actor))) for name, form in forms.items()}
+        offered = offered_to(inside_if_open(self.actor, request.headers.get(SESSION_HEADER)))
+        listed = {name: list(map(form, offered)) for name, form in forms.items()}
         return Response({**listed, "guidance": GUIDANCE if self.actor.has(Scope.WRITE) else READING})
 
 

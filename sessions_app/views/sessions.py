@@ -49,6 +49,8 @@ class LabelInput(Input):
 
 def label_from(actor: Actor, data: dict[str, Any]) -> Label:
     circles = circles_named(actor, [data["circle"]] if "circle" in data else [], "circle")
+    if actor.circle_id and not circles:
+        circles = frozenset([actor.circle_id])
     return Label.of(circles, data.get("rank", 0), checked_classes(data.get("classes", [])))
 
 
@@ -169,7 +171,7 @@ class MessageList(BaseAPIView):
 
     @extend_schema(request=Batch, responses=AppendResponse)
     def post(self, request: Request, session: str) -> Response:
-        """Append messages. An unknown key opens a private session."""
+        """Append messages. An unknown key opens a private session, or one of the circle in `Memoryhub-Circle`."""
         data = Batch.read(request.data)
         batch = shapes.read_messages(data["messages"])
         return Response(asdict(capture.append(self.actor, session, batch, expected_seq=data.get("expected_seq"))))

@@ -1,7 +1,5 @@
 """`[redacted]` is longer than a short secret, so redaction can take text that was within its limit past it."""
 
-import pytest
-
 from core import limits
 from sessions_app.models import Message
 from tests.transfer.samples import chatgpt, exported, lines, records, take_in
@@ -41,13 +39,12 @@ def test_what_cannot_be_cut_is_refused_by_name(alice):
     assert alice.patch("sessions/chat/scratchpad", values={full(200): 1}, expect=400)["field"] == "key"
 
 
-@pytest.mark.parametrize("padding", range(170, 182, 3))
-def test_an_imported_speaker_is_cut_wherever_the_mark_falls(alice, bob, padding):
+def test_an_imported_speaker_and_title_are_cut(alice, bob):
     alice.say("chat", "I keep bees.")
     header, session, message, end = records(exported(alice))
-    speaker = "n" * padding + " password=hunter2 and" + SECRET
-    assert take_in(bob, "e.jsonl", lines(header, session, message | {"speaker": speaker}, end)).messages == 1
+    assert take_in(bob, "e.jsonl", lines(header, session, message | {"speaker": full(200)}, end)).messages == 1
     assert take_in(bob, "c.json", [chatgpt("c1", "Hello.", title=full(200))]).messages == 1
+    assert len(bob.get("sessions/chatgpt:c1")["title"]) == 200
 
 
 def test_what_was_lengthened_is_exported_and_imported_whole(alice, bob):

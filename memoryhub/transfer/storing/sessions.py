@@ -12,7 +12,7 @@ from django.db.models.lookups import IEndsWith
 from core.accounts import tombstones
 from core.accounts.actor import Actor
 from core.accounts.labels import Label, is_cleared
-from core.errors import Invalid, NotFound
+from core.errors import Conflict, Invalid, NotFound
 from core.text.fence import unfenced
 from core.text.secrets import redact
 from memoryhub.transfer.readers import chats
@@ -79,11 +79,13 @@ def place_for(actor: Actor, saved: SavedSession, label: Label) -> tuple[str, Ses
     try:
         session = access.look_up(actor, saved.key)
         if not session:
+            if not label.circles:
+                access.refuse_group_key(actor, saved.key)
             return saved.key, None
         unique = access.as_id(saved.key) or saved.key.startswith((chats.CHATGPT, chats.CLAUDE))
         if unique and session.key == saved.key and session.label == label and not label.circles:
             return saved.key, session
-    except NotFound:
+    except (NotFound, Conflict):
         pass
     return f"{saved.key[:190]}.{ids.derived(actor, saved.id).hex[:8]}", None
 
