@@ -34,7 +34,7 @@ class Remembered:
 
 def episode_id(actor: Actor, client_id: str, origin: str) -> UUID:
     # A shared session is part of the name, so that no reply made in private is replayed in a group.
-    shared = actor.session_id if actor.shared_label else ""
+    shared = (actor.session_id or actor.circle_id) if actor.shared_label else ""
     return uuid5(EPISODE_IDS, f"{actor.person.pk}/{shared}/{origin}/{client_id}") if client_id else uuid4()
 
 
@@ -88,7 +88,7 @@ def store(actor: Actor, fact: Fact, supersedes: Collection[UUID], kind: str | No
     repeats = statements.exact_repeats(fact)
     if actor.shared_label:
         # Reinforcing a fact from elsewhere would tell the group that the person had said this in private.
-        repeats = repeats.filter(session=actor.session_id) | repeats.visible_to(actor)
+        repeats = repeats.filter(session__in=[actor.session_id]) | repeats.visible_to(actor)
     outcome = statements.store(actor, fact, repeats=repeats.first(), supersedes=targets, kind=kind)
     profile.refresh_for(outcome.fact)
 
