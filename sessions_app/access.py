@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from uuid import UUID, uuid4, uuid5
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
@@ -16,10 +16,9 @@ from core.api.inputs import SESSION_KEY, SESSION_KEY_RULE
 from core.errors import Conflict, Forbidden, Invalid, NotFound
 from core.events import emit
 from core.locks import lock, lock_person
+from sessions_app import keys, resends
 from sessions_app.events import SharedSessionOpened
 from sessions_app.models import Message, Session, SessionQuerySet
-
-SHARED_KEY_IDS = UUID("6b1f0c52-8e3d-4a77-b1c9-2f54d0a9e6c3")
 
 
 def no_session() -> NotFound:
@@ -33,16 +32,13 @@ def as_id(handle: str) -> UUID | None:
         return None
 
 
-def shared_key_id(keyspace: int, key: str) -> UUID:
-    """The tombstone that an erased shared session leaves on its key."""
-    return uuid5(SHARED_KEY_IDS, f"{keyspace}/{key}")
-
-
 def matching(actor: Actor, handle: str) -> Q:
     if not SESSION_KEY.fullmatch(handle):
         raise Invalid(SESSION_KEY_RULE, "session")
     person, session_id = actor.person, as_id(handle)
     by_key = Q(keyspace__in=[person.pk, person.namespace_id or person.pk], key=handle)
+    if person.namespace_id:
+        by_key |= Q(keyspace=person.namespace_id, key=keys.hidden(person.namespace_id, handle))
     return by_key | Q(pk=session_id) if session_id else by_key
 
 
@@ -189,7 +185,7 @@ def open_session(
         label = label or actor.session_label
     elif not (label and label.circles):
         refuse_group_key(actor, key)
-    if not label and tombstones.tombstoned([shared_key_id(person.namespace_id or person.pk, key)]):
+    if not label and tombstones.tombstoned([keys.key_id(person.namespace_id or person.pk, key)]):
         # The group may well talk on, and would be answered with this person's private facts.
         raise NotFound("The shared session of this key was erased. Open it again with POST /sessions.", "session")
     label = label or Label()
@@ -202,15 +198,16 @@ def open_session(
         # Whoever uses this key for a private chat would from now on be speaking to the group.
         if Session.objects.filter(key=key, owner__namespace=keyspace).exists():
             raise label_is_fixed()
-    session = Session.objects.create(
+    session = Session(
         id=pk or uuid4(),
         keyspace=keyspace,
         key=key,
         owner=person,
         project=actor.project_for(project),
-        title=title,
         **label.columns,
     )
+    session.title = resends.allowed_title(session, title)
+    session.save(force_insert=True)
     if label.circles:
         emit(SharedSessionOpened(actor, session=session.pk, **label.columns))
     return session, True

@@ -11,11 +11,11 @@ from django.utils import timezone
 from core.accounts.actor import Actor
 from core.errors import Conflict
 from core.locks import lock_person
-from core.text.fence import unfenced
-from core.text.secrets import redact, redact_json
+from core.text.secrets import redact
 from sessions_app import access, budget, extraction, passages, resends, signals, tool_copies
 from sessions_app.models import Message, Role, Session, Status
-from sessions_app.shapes import MAX_NAME_LENGTH, Incoming
+from sessions_app.shapes import MAX_NAME_LENGTH, Incoming, Part, made_safe
+from sessions_app.turns import speaker_of
 
 
 @dataclass
@@ -36,7 +36,8 @@ def append(
     access.require_member(actor, session.label)
     session = access.locked(session)
 
-    unseen = resends.unseen_in(session, batch)
+    fates = resends.sort_out(session, actor.person, batch)
+    unseen = {pk: incoming for pk, incoming in zip(fates, batch, strict=True) if isinstance(pk, UUID)}
     # A resend of what was stored is no conflict: the first reply may have been lost.
     if expected_seq not in (None, session.last_seq) and (unseen or not batch):
         raise Conflict(f"The session is at seq {session.last_seq}. Read what is new and try again.", "expected_seq")
@@ -52,13 +53,12 @@ def append(
 def rows_for(actor: Actor, session: Session, pk: UUID, incoming: Incoming) -> Iterator[Message]:
     at = incoming.at or timezone.now()
     for number, part in enumerate(incoming.parts):
-        in_group = bool(session.circles) and part.role == Role.USER
         yield Message(
             id=uuid5(pk, str(number)) if number else pk,
             client_id="" if number else incoming.id,
             session=session,
             owner_id=actor.person.pk,
-            speaker="" if part.role == Role.TOOL else incoming.speaker or (actor.person.name if in_group else ""),
+            speaker=speaker_of(session, actor.person, incoming, part),
             at=at,
             utc_offset=(at.utcoffset() or timedelta()) // timedelta(minutes=1),
             **vars(part),
@@ -68,14 +68,10 @@ def rows_for(actor: Actor, session: Session, pk: UUID, incoming: Incoming) -> It
 
 def make_safe(message: Message) -> int:
     """Take out secrets and our own injected blocks. Returns how many secrets there were."""
-    redactor = redact_json if message.role == Role.TOOL else redact
-    message.content, in_content = redactor(unfenced(message.content))
+    part, in_part = made_safe(Part(Role(message.role), message.content, message.tool_calls))
     speaker, in_speaker = redact(message.speaker)
-    calls, in_calls = redact_json(message.tool_calls)
-    # The mark that stands for a secret may be longer than the secret.
-    message.speaker = speaker[:MAX_NAME_LENGTH]
-    message.tool_calls = [call | {name: call[name][:MAX_NAME_LENGTH] for name in ("id", "name")} for call in calls]
-    return in_content + in_speaker + in_calls
+    message.content, message.tool_calls, message.speaker = part.content, part.tool_calls, speaker[:MAX_NAME_LENGTH]
+    return in_part + in_speaker
 
 
 def store(session: Session, messages: list[Message], learn: bool, in_bulk: bool = False) -> None:

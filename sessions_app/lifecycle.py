@@ -1,6 +1,7 @@
 """Renaming, finishing, archiving, resuming and erasing a session."""
 
 from collections.abc import Collection
+from itertools import islice
 from uuid import UUID
 
 from django.db import transaction
@@ -13,10 +14,12 @@ from core.accounts.models import Scope
 from core.errors import Forbidden
 from core.events import emit
 from core.locks import lock_person
-from sessions_app import access, budget, extraction, signals
 from sessions_app.copies import Removed, remove_copies
+from sessions_app import access, budget, extraction, keys, resends, signals
 from sessions_app.events import SessionErased
 from sessions_app.models import Message, Session, Status
+
+BATCH = 1_000
 
 
 @transaction.atomic
@@ -53,6 +56,8 @@ def withdraw(sessions: QuerySet[Session], person_id: int) -> None:
     others = Message.objects.filter(session__in=ids).exclude(owner=person_id)
     staying = set(others.unerased().values_list("session", flat=True))
     delete(set(ids) - staying, person_id)
+    for session in Session.objects.filter(pk__in=staying, owner=person_id):
+        resends.block_erased_title(session)
     signals.person_withdrawn.send(None, person_id=person_id, session_ids=staying)
 
 
@@ -60,7 +65,12 @@ def delete(session_ids: Collection[UUID], owner_id: int) -> None:
     messages = Message.objects.filter(session__in=session_ids)
     ids = [*session_ids, *messages.values_list("pk", flat=True)]
     shared_keys = Session.objects.filter(SHARED, pk__in=session_ids).values_list("keyspace", "key")
-    tombstones.add_tombstones(access.shared_key_id(*key) for key in shared_keys)
+    tombstones.add_tombstones(keys.key_id(*key) for key in shared_keys)
+    for session in Session.objects.filter(pk__in=session_ids).exclude(title="").iterator():
+        resends.block_erased_title(session)
+    rows = messages.unerased().order_by("session", "seq").iterator(BATCH)
+    while batch := list(islice(rows, BATCH)):
+        resends.block(batch)
     messages.only("pk").delete()
     Session.objects.filter(pk__in=session_ids).delete()
     remove_copies(Removed(owner_id, ids))

@@ -1,7 +1,7 @@
 """Reads a message in OpenAI's or Anthropic's shape into the one shape that is stored."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +10,8 @@ from rest_framework.exceptions import ValidationError
 from core import limits
 from core.api.inputs import Time
 from core.errors import Invalid
+from core.text.fence import unfenced
+from core.text.secrets import redact, redact_json
 from sessions_app.models import Role
 
 ROLES = {**{role.value: role for role in Role}, "developer": Role.SYSTEM}
@@ -36,6 +38,16 @@ class Incoming:
     id: str = ""
     speaker: str = ""
     at: datetime | None = None
+
+
+def made_safe(part: Part) -> tuple[Part, int]:
+    """Without secrets and our own injected blocks, and how many secrets there were."""
+    redactor = redact_json if part.role == Role.TOOL else redact
+    content, in_content = redactor(unfenced(part.content))
+    calls, in_calls = redact_json(part.tool_calls)
+    # The mark that stands for a secret may be longer than the secret.
+    calls = [call | {name: call[name][:MAX_NAME_LENGTH] for name in ("id", "name")} for call in calls]
+    return replace(part, content=content, tool_calls=calls), in_content + in_calls
 
 
 def read_messages(messages: list[Any]) -> list[Incoming]:

@@ -124,6 +124,7 @@ class AuditEntry(models.Model):
 
 
 class Tombstone(models.Model):
-    """The id of something forgotten or erased, so that sending it again does not bring it back."""
+    """The id or keyed digest of something forgotten or erased, so that sending it again does not bring it back."""
 
     id = models.UUIDField(primary_key=True)
+    said_until = models.DateTimeField(null=True)  # for a digest of words: said after this, they are new

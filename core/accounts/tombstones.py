@@ -1,23 +1,48 @@
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime
 from uuid import UUID
 
+from django.db import connection
+from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 from django.utils.crypto import salted_hmac
 
 from core.accounts.models import Tombstone
+
+# Erasing a person adds several for each message, which the ORM would take many times as long over.
+ADD_DATED = """
+    INSERT INTO accounts_tombstone AS old (id, said_until)
+    SELECT * FROM unnest(%s::uuid[], %s::timestamptz[]) ORDER BY 1
+    ON CONFLICT (id) DO UPDATE SET said_until = greatest(old.said_until, excluded.said_until)
+"""
 
 
 def add_tombstones(ids: Iterable[UUID]) -> None:
     Tombstone.objects.bulk_create([Tombstone(pk) for pk in ids], ignore_conflicts=True, batch_size=5000)
 
 
+def add_dated(said_until: Mapping[UUID, datetime | None]) -> None:
+    if said_until:
+        with connection.cursor() as cursor:
+            cursor.execute(ADD_DATED, [list(said_until), list(said_until.values())])
+
+
 def remove_tombstones(ids: Collection[UUID]) -> None:
-    Tombstone.objects.filter(pk__in=ids).delete()
+    among(ids).delete()
 
 
 def tombstoned(ids: Collection[UUID]) -> set[UUID]:
-    return set(Tombstone.objects.filter(pk__in=ids).values_list("pk", flat=True))
+    return set(among(ids).values_list("pk", flat=True))
+
+
+def dates(ids: Collection[UUID]) -> dict[UUID, datetime | None]:
+    return dict(among(ids).values_list("pk", "said_until"))
+
+
+def among(ids: Collection[UUID]) -> QuerySet[Tombstone]:
+    return Tombstone.objects.filter(pk__in=RawSQL("SELECT unnest(%s::uuid[])", [list(ids)]) if ids else [])
 
 
 def digest(*parts: object) -> UUID:
     """A tombstone for what has no id, such as a text. It is keyed, so the database alone cannot confirm a guess."""
-    return UUID(bytes=salted_hmac("tombstone", repr(parts), algorithm="sha256").digest()[:16])
+    return UUID(bytes=salted_hmac("tombstone", ascii(parts), algorithm="sha256").digest()[:16])

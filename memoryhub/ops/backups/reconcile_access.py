@@ -49,7 +49,8 @@ class AccessChanges:
         self.entries = list(AuditEntry.objects.filter(kept()).order_by("pk"))
         self.people = Person.objects.in_bulk()
         self.revoked = dict(Token.objects.exclude(revoked_at=None).values_list("pk", "revoked_at"))
-        self.tombstones = set(Tombstone.objects.values_list("pk", flat=True))
+        self.said_until = dict(Tombstone.objects.values_list("pk", "said_until"))
+        self.tombstones = set(self.said_until)
         self.circles = set(Circle.objects.values_list("pk", flat=True))
         self.members = set(Circle.members.through.objects.values_list("circle", "person"))
         self.nested = set(Circle.contains.through.objects.values_list("from_circle", "to_circle"))
@@ -75,7 +76,7 @@ class AccessChanges:
                 Token.objects.filter(pk=entry.details["token"], revoked_at=None).update(revoked_at=entry.created_at)
             elif entry.person_id in self.same_people:
                 self.narrow_person(self.same_people[entry.person_id], entry.action)
-        tombstones.add_tombstones(self.tombstones)
+        tombstones.add_dated(self.said_until)
         return True
 
     def narrow_person(self, person: Person, action: str) -> None:

@@ -1,6 +1,7 @@
 """Storing imported messages. The person is locked."""
 
-from core.accounts import tombstones
+from uuid import UUID
+
 from core.accounts.actor import Actor
 from core.errors import Conflict
 from memoryhub.transfer.models import Backlog
@@ -8,6 +9,7 @@ from memoryhub.transfer.readers.items import Conversation
 from memoryhub.transfer.report import Report
 from sessions_app import access, capture, extraction, resends
 from sessions_app.models import Message, Session, Status
+from sessions_app.resends import Seen
 
 
 def store_conversation(actor: Actor, conversation: Conversation, report: Report) -> None:
@@ -15,25 +17,28 @@ def store_conversation(actor: Actor, conversation: Conversation, report: Report)
     session = access.look_up(actor, key)
     if session and session.circles:
         raise Conflict("A shared session has this conversation's key, and private history does not go into one.")
-    named = session or Session(keyspace=actor.person.pk, key=key)
-    unseen = resends.unseen_in(named, conversation.messages)
-    seen = {resends.message_id(named, message.id) for message in conversation.messages} - unseen.keys()
-    forgotten = len(tombstones.tombstoned(seen))
-    report.forgotten += forgotten
-    report.known += len(seen) - forgotten
+    named = access.locked(session) if session else Session(keyspace=actor.person.pk, key=key, owner=actor.person)
+    fates = resends.sort_out(named, actor.person, conversation.messages)
+    count_seen(fates, report)
+    unseen = {pk: incoming for pk, incoming in zip(fates, conversation.messages, strict=True) if isinstance(pk, UUID)}
     if not unseen:
         return
     if not session:
         # The title of a conversation that was erased, and has gone on since, retells its erased part.
-        title = conversation.title if not forgotten else ""
-        session = access.open_session(actor, key, project=conversation.project, title=title)[0]
+        title = "" if Seen.FORGOTTEN in fates else conversation.title
+        session = access.open_session(actor, key, project=conversation.project, title=title, pk=named.pk)[0]
         session.created_at = min(message.at or session.created_at for message in unseen.values())
         session.status = Status.FINISHED
         report.sessions += 1
     else:
-        session = access.locked(session)
+        session = named
     rows = [row for pk, incoming in unseen.items() for row in capture.rows_for(actor, session, pk, incoming)]
     append(session, rows, report)
+
+
+def count_seen(fates: list[UUID | Seen], report: Report) -> None:
+    report.forgotten += fates.count(Seen.FORGOTTEN)
+    report.known += fates.count(Seen.STORED)
 
 
 def append(session: Session, messages: list[Message], report: Report, learnt: int = 0) -> None:

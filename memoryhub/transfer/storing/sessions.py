@@ -1,6 +1,6 @@
 """Storing the sessions, messages and summaries of MemoryHub's own export. The person is locked."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import takewhile
 from uuid import UUID
@@ -19,10 +19,12 @@ from memoryhub.transfer.readers import chats
 from memoryhub.transfer.readers.own import NamedLabel, SavedMessage, SavedSession, SavedSummary, Source
 from memoryhub.transfer.report import Report
 from memoryhub.transfer.storing import ids, labels
-from memoryhub.transfer.storing.messages import append
+from memoryhub.transfer.storing.messages import append, count_seen
 from sessions_app import access, budget, resends, scratchpad
 from sessions_app.compaction import compact
-from sessions_app.models import Message, Note, Session, Status
+from sessions_app.models import Message, Note, Role, Session, Status
+from sessions_app.resends import Seen
+from sessions_app.shapes import Incoming, Part
 
 
 def find(actor: Actor, exported: Collection[UUID]) -> dict[UUID, Session | None]:
@@ -44,9 +46,11 @@ def store_session(actor: Actor, saved: SavedSession, report: Report) -> None:
     key, session = place_for(actor, saved, label)
     if not session:
         session = access.open_session(actor, key, label, pk=id_for(actor, saved, label))[0]
-        Session.objects.filter(pk=session.pk).update(**saved.columns, last_message_at=saved.columns["created_at"])
+        columns = saved.columns | {"title": resends.allowed_title(session, saved.columns.get("title", ""))}
+        Session.objects.filter(pk=session.pk).update(**columns, last_message_at=saved.columns["created_at"])
         report.sessions += 1
-        if key != saved.key:
+        turned_private = saved.label.circles and not label.circles  # which has had its remark
+        if key != saved.key and not turned_private:
             report.remark("A session's key was in use here, so it has a few characters added.")
         try:
             report.redacted += scratchpad.write(actor, session, saved.scratchpad) if saved.scratchpad else 0
@@ -93,7 +97,7 @@ def place_for(actor: Actor, saved: SavedSession, label: Label) -> tuple[str, Ses
 def ids_here(actor: Actor, session: Session, source: Source) -> list[UUID]:
     """The ids that an exported message may have here."""
     if source.client_id:
-        return [resends.message_id(session, source.client_id)]
+        return list(resends.message_ids(session, actor.person.pk, source.client_id))
     return [source.id, ids.derived(actor, source.id)]
 
 
@@ -110,9 +114,8 @@ def store_messages(actor: Actor, batch: list[SavedMessage], report: Report) -> N
         report.forgotten += len(batch)
     elif new := unseen(actor, session := access.locked(session), batch, report):
         access.require_member(actor, session.label)
-        fresh = ids.for_new_rows(actor, [saved.source.id for saved in new if not saved.source.client_id])
-        rows = [row_for(actor, session, saved, fresh) for saved in new]
-        append(session, rows, report, learnt=len(list(takewhile(lambda saved: saved.learnt, new))))
+        rows = [row_for(actor, session, saved, pk) for pk, saved in new.items()]
+        append(session, rows, report, learnt=len(list(takewhile(lambda saved: saved.learnt, new.values()))))
         if blanks := [row.pk for row in rows if row.forgotten_at]:
             tombstones.add_tombstones(blanks)
 
@@ -122,34 +125,49 @@ def stand_in(first: SavedMessage) -> SavedSession:
     return SavedSession(first.place, columns, pk, f"recovered:{pk.hex}", NamedLabel([], 0, []), {})
 
 
-def unseen(actor: Actor, session: Session, batch: list[SavedMessage], report: Report) -> list[SavedMessage]:
+def unseen(actor: Actor, session: Session, batch: list[SavedMessage], report: Report) -> dict[UUID, SavedMessage]:
+    """By the id that each is to have."""
+    unnamed = [saved for saved in batch if not saved.source.client_id]
+    seen = iter(seen_without_client_id(actor, session, unnamed))
+    fresh = ids.for_new_rows(actor, [saved.source.id for saved in unnamed])
+    fates = resends.sort_out(session, actor.person, list(map(as_incoming, batch)))
+    for number, (saved, fate) in enumerate(zip(batch, fates, strict=True)):
+        if not saved.source.client_id:
+            fates[number] = next(seen) or (fate if isinstance(fate, Seen) else fresh[saved.source.id])
+    count_seen(fates, report)
+    return {pk: saved for pk, saved in zip(fates, batch, strict=True) if isinstance(pk, UUID)}
+
+
+def as_incoming(saved: SavedMessage) -> Incoming:
+    columns = saved.columns
+    part = Part(Role(columns["role"]), columns["content"], columns["tool_calls"], columns["tool_call_id"])
+    return Incoming([part], saved.source.client_id, columns["speaker"], columns["at"])
+
+
+def seen_without_client_id(actor: Actor, session: Session, batch: list[SavedMessage]) -> Iterator[Seen | None]:
     candidates = [ids_here(actor, session, saved.source) for saved in batch]
     every = [pk for some in candidates for pk in some]
     gone = tombstones.tombstoned(every)
-    # Another person's message is not this one, unless the client's id says so: that holds for all in a session.
     same = Message.objects.filter(Q(owner=actor.person) | Q(session=session), pk__in=every)
     present = set(same.values_list("pk", flat=True))
     # An id that cannot be kept changes with each import, so such a message is also known by where and when it stands.
     at_places = session.messages.filter(owner=actor.person, seq__in=[saved.seq for saved in batch])
     places = {row[1:]: row[0] for row in at_places.values_list("forgotten_at", "seq", "role", "at")}
-    new = []
     for saved, pks in zip(batch, candidates, strict=True):
-        place = None if saved.source.client_id else (saved.seq, saved.columns["role"], saved.columns["at"])
-        if gone.intersection(pks) or (place and places.get(place)):
-            report.forgotten += 1
+        place = (saved.seq, saved.columns["role"], saved.columns["at"])
+        if gone.intersection(pks) or places.get(place):
+            yield Seen.FORGOTTEN
         elif present.intersection(pks) or place in places:
-            report.known += 1
+            yield Seen.STORED
         else:
             present.update(pks)
-            new.append(saved)
-    return new
+            yield None
 
 
-def row_for(actor: Actor, session: Session, saved: SavedMessage, fresh: dict[UUID, UUID]) -> Message:
-    client_id = saved.source.client_id
+def row_for(actor: Actor, session: Session, saved: SavedMessage, pk: UUID) -> Message:
     return Message(
-        id=resends.message_id(session, client_id) if client_id else fresh[saved.source.id],
-        client_id="" if saved.columns["forgotten_at"] else client_id,
+        id=pk,
+        client_id="" if saved.columns["forgotten_at"] else saved.source.client_id,
         session=session,
         owner_id=actor.person.pk,
         **saved.columns,

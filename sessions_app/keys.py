@@ -1,0 +1,25 @@
+"""What stands for a session's key where the key itself must not be kept."""
+
+import re
+from uuid import UUID, uuid5
+
+KEY_IDS = UUID("6b1f0c52-8e3d-4a77-b1c9-2f54d0a9e6c3")
+HIDDEN = re.compile(r"hidden:([0-9a-f]{32})")
+
+
+def key_id(keyspace: int, key: str) -> UUID:
+    """The same before and after the key is hidden. An erased shared session leaves it as a tombstone."""
+    match = HIDDEN.fullmatch(key)
+    return UUID(match[1]) if match else uuid5(KEY_IDS, f"{keyspace}/{key}")
+
+
+def hidden(keyspace: int, key: str) -> str:
+    """What a shared session's key becomes if it holds an erased name. The session still answers to the old one.
+
+    It does not depend on the secret key: a group chat that was no longer found would carry on as a private one.
+    """
+    return f"hidden:{key_id(keyspace, key).hex}"
+
+
+def is_hidden(key: str) -> bool:
+    return bool(HIDDEN.fullmatch(key))
