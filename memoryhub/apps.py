@@ -10,4 +10,4 @@ class MemoryHubConfig(AppConfig):
     name = "memoryhub"
 
     def ready(self) -> None:
-        from memoryhub import erasure  # noqa: F401
+        from memoryhub import end_users, erasure  # noqa: F401

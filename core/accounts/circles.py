@@ -88,7 +88,8 @@ def delete(manager: Manager, circle: Circle) -> None:
 def readers(circles: Collection[int], among: Collection[Person] | None = None) -> set[tuple[str, str]]:
     """Pairs of a circle's name and the name of someone who can read it."""
     pairs: set[tuple[str, str]] = set()
-    people = Person.objects.all() if among is None else Person.objects.filter(pk__in=[one.pk for one in among])
+    people = Person.objects.filter(erased_at=None)
+    people = people if among is None else people.filter(pk__in=[one.pk for one in among])
     for circle in Circle.objects.filter(pk__in=circles):
         pairs |= {(circle.name, one.name) for one in people.filter(circles__in=nesting.around([circle.pk]))}
     return pairs

@@ -82,6 +82,10 @@ class PersonDeactivated(Activity):
     action = "person.deactivate"
 
 
+class EndUserErased(Activity):
+    action = "person.erase_name"
+
+
 class CircleAdded(CircleEvent):
     action = "circle.add"
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from core.accounts.actor import Actor
 
 EVERYONE = "member"
+ERASED = "(erased)"  # stands where an erased name stood
 
 
 class Person(AbstractBaseUser):
@@ -25,6 +26,7 @@ class Person(AbstractBaseUser):
     is_staff = models.BooleanField("staff", default=False)
     link_nonce = models.CharField(max_length=32, blank=True, editable=False)  # of their newest invitation or reset link
     first_admin_at = models.DateTimeField(null=True, editable=False)  # when they used a first-run link
+    erased_at = models.DateTimeField(null=True, editable=False)  # set while an end user's row has no name
     created_at = models.DateTimeField(default=timezone.now)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()

@@ -9,8 +9,9 @@ from django.utils import timezone
 from core import limits
 from core.accounts.actor import Manager, require_manager
 from core.accounts.events import ClearanceSet, PersonActivated, PersonAdded, PersonDeactivated, StaffSet, TimeZoneSet
-from core.accounts.models import EVERYONE, Circle, Person
+from core.accounts.models import ERASED, EVERYONE, Circle, Person
 from core.accounts.tokens import is_self
+from core.accounts.tombstones import digest
 from core.errors import Conflict, Invalid, NotFound
 from core.events import emit
 from core.text.cleaning import normal
@@ -42,8 +43,16 @@ def named(name: str, namespace_id: int | None = None, field: str = "person") -> 
 
 def end_user(service_id: int, name: str, field: str = "name") -> Person:
     """A service's end user, who is created on first use."""
-    defaults = {"namespace_id": service_id, "password": "!"}
-    return Person.objects.get_or_create(username=username(name, service_id, field), defaults=defaults)[0]
+    known_as = username(name, service_id, field)
+    if person := Person.objects.filter(username=known_as).first():
+        return person
+    Person.objects.filter(username=nameless(known_as)).update(username=known_as, erased_at=None)
+    return Person.objects.get_or_create(username=known_as, defaults={"namespace_id": service_id, "password": "!"})[0]
+
+
+def nameless(known_as: str) -> str:
+    """The username of an end user who was erased. It finds their row again, and with that their tombstones."""
+    return f"{digest('person', known_as).hex}/{ERASED}"
 
 
 @transaction.atomic

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from core.accounts import end_users
 from core.accounts.actor import Actor, Manager, Operator, require_manager
 from core.accounts.models import Person, Scope
 from core.errors import Conflict, Forbidden
@@ -58,10 +59,13 @@ def erase_what_is_due() -> None:
 
 @transaction.atomic
 def erase_me(actor: Actor) -> None:
-    """Erase all that the person owns. Their account, circles and tokens stay."""
+    """Erase all that the person owns. Their account, circles and tokens stay, but not an end user's name."""
     actor.require(Scope.ERASE)
     actor.require_privacy()
-    erase_owned(actor, actor.person)
+    if actor.person.namespace_id:
+        end_users.erase(actor, actor.person)
+    else:
+        erase_owned(actor, actor.person)
 
 
 @transaction.atomic

@@ -92,6 +92,6 @@ class Me(BaseAPIView):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request) -> Response:
-        """Erase all that the person owns. Their account, circles and tokens stay."""
+        """Erase all that the person owns. Their account, circles and tokens stay, but not an end user's name."""
         erase.erase_me(self.actor)
         return Response(status=204)

@@ -41,6 +41,7 @@ WORDS = {
     "person.deactivate": "Deactivated your account",
     "person.hand_over": "Handed you the shared facts of {former_owner}",
     "person.erase": "Erased everything that you owned",
+    "person.erase_name": "Erased your name",
     "circle.add": "Created the circle {circle}",
     "circle.delete": "Deleted the circle {circle}",
     "circle.join": "Added you to {circle}",

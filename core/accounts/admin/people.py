@@ -3,6 +3,8 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.postgres.forms import SimpleArrayField
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
 from core.accounts import links, people
 from core.accounts.actor import Actor
@@ -123,6 +125,9 @@ class PersonAdmin(ReadOnlyModelAdmin):
         "time_zone",
         "created_at",
     ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Person]:
+        return super().get_queryset(request).filter(erased_at=None)
 
     def service(self, person: Person) -> str:
         return str(person.namespace or "")

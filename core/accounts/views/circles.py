@@ -8,7 +8,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.accounts import circles, people
+from core.accounts import circles, end_users, people
 from core.accounts.actor import require_manager
 from core.accounts.models import Circle
 from core.accounts.serializers import (
@@ -35,7 +35,7 @@ class NamespaceView(BaseAPIView):
         return circles.named(name, self.service_id, "name")
 
     def circle_reply(self, circle: Circle, change: circles.AccessChange | None = None, status: int = 200) -> Response:
-        members = sorted(person.name for person in circle.members.all())
+        members = sorted(person.name for person in circle.members.filter(erased_at=None))
         reply = show_circle(self.actor, circle) | {"members": members}
         return Response(reply | (asdict(change) if change else {}), status)
 
@@ -48,8 +48,10 @@ class NamespaceView(BaseAPIView):
                 found[field] = [circles.named(name, service, "contains") for name in listed]
             elif service and field == "add_members":
                 found[field] = [people.end_user(service, name, "members") for name in listed]
+            elif service:
+                found[field] = [end_users.find(service, name, "members") for name in listed]
             else:
-                found[field] = [people.named(name, service, "members") for name in listed]
+                found[field] = [people.named(name, None, "members") for name in listed]
         return circles.change(self.actor, circle, **found)
 
 

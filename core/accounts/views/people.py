@@ -5,8 +5,8 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.accounts import people
-from core.accounts.models import Person
+from core.accounts import end_users, people
+from core.accounts.models import Person, Scope
 from core.accounts.serializers import (
     PersonChange,
     PersonResponse,
@@ -29,13 +29,15 @@ class PersonList(ServiceView):
     @extend_schema(operation_id="people_list", parameters=[PageInput], responses=page_of(PersonResponse))
     def get(self, request: Request) -> Response:
         """The service's end users."""
-        rows = Person.objects.filter(namespace=self.require_service())
+        rows = Person.objects.filter(namespace=self.require_service(), erased_at=None)
         return paginate(
             request, rows, PageInput.read(request.query_params), lambda found: list(map(show_person, found))
         )
 
 
 class PersonDetail(ServiceView):
+    scopes = {"DELETE": Scope.ERASE}
+
     @extend_schema(responses=PersonResponse)
     def get(self, request: Request, name: str) -> Response:
         """One of the service's end users."""
@@ -54,3 +56,9 @@ class PersonDetail(ServiceView):
         if "active" in data:
             people.set_active(self.actor, person, data["active"])
         return Response(show_person(person))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, name: str) -> Response:
+        """Erase an end user: all that they own, their name, their circles and their clearance."""
+        end_users.delete(self.actor, end_users.find(self.require_service(), name))
+        return Response(status=204)

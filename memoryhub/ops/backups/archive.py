@@ -14,6 +14,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from psycopg import sql
 
 from core.errors import Conflict, Invalid
@@ -51,8 +52,19 @@ def write(path: Path) -> None:
             raise Conflict(f"{path} exists and is not a backup, so it was left alone. Choose another name.")
         with replacing(path, flush=True) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr(MANIFEST, json.dumps(asdict(copy_out(archive))))
+            archive.comment = key_mark()  # 0.1.0 refuses a manifest with a field that it does not know.
     except OSError as error:
         raise Invalid(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def key_mark() -> bytes:
+    return salted_hmac("backup", "secret key", algorithm="sha256").hexdigest().encode()
+
+
+def has_other_key(path: Path) -> bool:
+    """Whether it was made under another secret key than this installation's."""
+    with ZipFile(path) as archive:
+        return archive.comment not in (b"", key_mark())
 
 
 @transaction.atomic(durable=True)

@@ -12,6 +12,7 @@ from core.accounts.events import (
     CircleLeft,
     CircleUnnested,
     ClearanceSet,
+    EndUserErased,
     FirstAdminMade,
     PasswordSet,
     PersonDeactivated,
@@ -27,6 +28,7 @@ from memoryhub.ops.events import BackupRestored
 from sessions_app.events import SessionErased
 
 CIRCLE_ACTIONS = [CircleLeft.action, CircleUnnested.action, CircleDeleted.action]
+IDENTITY = ("username", "namespace_id", "erased_at", "created_at")
 # Besides those that are acted on: a restore must not wipe the record of what staff did to somebody.
 KEPT_ACTIONS = [
     *CIRCLE_ACTIONS,
@@ -46,7 +48,8 @@ class AccessChanges:
     """Made before the tables are replaced."""
 
     def __init__(self) -> None:
-        self.entries = list(AuditEntry.objects.filter(kept()).order_by("pk"))
+        # By time, since an earlier restore gave the entries that it kept higher ids than those that it made.
+        self.entries = list(AuditEntry.objects.filter(kept()).order_by("created_at", "pk"))
         self.people = Person.objects.in_bulk()
         self.revoked = dict(Token.objects.exclude(revoked_at=None).values_list("pk", "revoked_at"))
         self.said_until = dict(Tombstone.objects.values_list("pk", "said_until"))
@@ -69,6 +72,7 @@ class AccessChanges:
 
         for token in Token.objects.filter(pk__in=list(self.revoked), revoked_at=None):
             Token.objects.filter(pk=token.pk).update(revoked_at=self.revoked[token.pk])
+        self.keep_erased_end_users()
         for entry in self.entries:
             if entry.action in CIRCLE_ACTIONS:
                 self.narrow_circle(entry)
@@ -78,6 +82,15 @@ class AccessChanges:
                 self.narrow_person(self.same_people[entry.person_id], entry.action)
         tombstones.add_dated(self.said_until)
         return True
+
+    def keep_erased_end_users(self) -> None:
+        """Those who came after the backup. Their tombstones are made from their ids, so their rows must stay."""
+        for entry in self.entries:
+            person = self.people.get(entry.person_id or 0)
+            if entry.action == EndUserErased.action and person and person.namespace_id in self.same_people:
+                known = {name: getattr(person, name) for name in IDENTITY}
+                if not Person.objects.filter(Q(pk=person.pk) | Q(username=person.username)).exists():
+                    self.same_people[person.pk] = Person.objects.create(pk=person.pk, password="!", **known)
 
     def narrow_person(self, person: Person, action: str) -> None:
         latest = self.people[person.pk]

@@ -4,6 +4,8 @@ from typing import Any
 from uuid import UUID
 
 from core.accounts.actor import Actor, Operator
+from core.accounts import end_users
+from core.accounts.events import EndUserErased
 from core.accounts.models import AuditEntry, Person, Tombstone
 from facts import versions
 from facts.events import FactsHandedOver, FactShared, PersonErased
@@ -61,17 +63,23 @@ def tombstoned_but_stored() -> set[UUID]:
 def repeat(entry: AuditEntry, access: AccessChanges) -> None:
     """The erasures that also take what leaves no tombstone, such as notes, titles and receipts."""
     if entry.action == FactsHandedOver.action and entry.person_id:
-        hand_over_again(entry.details["former_owner"], access.people[entry.person_id], access)
+        hand_over_again(entry.details, access.people[entry.person_id], access)
     elif person := access.same_people.get(entry.person_id or 0):
         if entry.action == PersonErased.action:
             erase.erase_owned(Operator(), person)
+        elif entry.action == EndUserErased.action:
+            end_users.erase(Operator(), person)
         elif entry.action == SessionErased.action:
             for session in Session.objects.filter(pk=entry.details["session"]):
                 lifecycle.withdraw(Session.objects.filter(pk=session.pk), person.pk)
 
 
-def hand_over_again(name: str, heir: Person, access: AccessChanges) -> None:
-    former = [one for one in access.same_people.values() if (one.name, one.namespace_id) == (name, heir.namespace_id)]
+def hand_over_again(details: dict[str, Any], heir: Person, access: AccessChanges) -> None:
+    peers = [one for one in access.same_people.values() if one.namespace_id == heir.namespace_id]
+    if "former_owner_id" in details:  # Their name was erased.
+        former = [one for one in peers if one.pk == details["former_owner_id"]]
+    else:
+        former = [one for one in peers if one.name == details["former_owner"]]
     if former and heir.pk not in access.same_people:  # who joined after the backup
         heir.save(force_insert=True)
         access.same_people[heir.pk] = heir

@@ -3,8 +3,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from core.accounts.models import Tombstone
 from core.commands import ProductCommand
+from memoryhub.ops.backups.archive import has_other_key
 from memoryhub.ops.backups.restoring import restore
+
+OTHER_KEY = (
+    "The backup was made under another secret key. Until this installation has that key, what was erased can come back "
+    "in a forked session, or for an erased end user. Copy `secret-key` from the old home, or set MEMORYHUB_SECRET_KEY."
+)
 
 
 class Command(ProductCommand):
@@ -22,3 +29,5 @@ class Command(ProductCommand):
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
         taken_at = datetime.fromisoformat(restore(file, overwrite=overwrite).taken_at)
         self.stdout.write(f"Restored the backup of {taken_at:%Y-%m-%d %H:%M} UTC.")
+        if has_other_key(file) and Tombstone.objects.exists():
+            self.stdout.write(OTHER_KEY)
