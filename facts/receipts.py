@@ -37,7 +37,7 @@ def leave(actor: Actor, via: str, ids: Iterable[UUID], message_ids: Iterable[UUI
 @receiver(signals.messages_shown)
 def leave_for_messages(actor: Actor, ids: Collection[UUID], **kwargs: Any) -> None:
     if ids:
-        leave(actor, "session_search", [], ids)
+        leave(actor, "messages", [], ids)
 
 
 def require_shown(actor: Actor, ids: Collection[UUID], field: str) -> None:

@@ -8,6 +8,7 @@ from uuid import UUID, uuid4, uuid5
 from django.db import transaction
 from django.db.models import Subquery
 
+from core.accounts import tombstones
 from core.accounts.actor import Actor
 from core.accounts.labels import Label, circles_named
 from core.accounts.models import Scope
@@ -32,10 +33,15 @@ class Remembered:
     related: list[Fact]
 
 
-def episode_id(actor: Actor, client_id: str, origin: str) -> UUID:
+def episode_id(actor: Actor, client_id: str, origin: str, digest: UUID) -> UUID:
+    """Once an episode's text is erased, its id keeps that text away, and is free for other text."""
+    if not client_id:
+        return uuid4()
     # A shared session is part of the name, so that no reply made in private is replayed in a group.
     shared = (actor.session_id or actor.circle_id) if actor.shared_label else ""
-    return uuid5(EPISODE_IDS, f"{actor.person.pk}/{shared}/{origin}/{client_id}") if client_id else uuid4()
+    pk = uuid5(EPISODE_IDS, f"{actor.person.pk}/{shared}/{origin}/{client_id}")
+    erased = Episode.objects.filter(pk=pk, fact=None, session=None, digest__isnull=False)
+    return uuid5(pk, str(digest)) if erased.exclude(digest=digest).exists() else pk
 
 
 def remember(
@@ -50,7 +56,8 @@ def remember(
     **details: Any,
 ) -> Remembered:
     """`details` are the further arguments of `statements.prepare`."""
-    pk = episode_id(actor, id, "statement")
+    digest = tombstones.digest("statement", statements.digest(content))
+    pk = episode_id(actor, id, "statement", digest)
     if id and (first := Episode.objects.filter(pk=pk).first()):
         return answer(actor, first)
 
@@ -73,7 +80,9 @@ def remember(
         reply |= {"redacted": redacted, "related": [str(other) for other in related if other != stored.pk]}
         seq = Subquery(Session.objects.filter(pk=actor.session_id).values("last_seq")) if actor.session_id else None
         place = {"calling_session_id": actor.session_id, "calling_seq": seq}  # from which `citations` finds its source
-        episode = Episode.objects.create(id=pk, owner=actor.person, fact=stored, reply=reply, **place)
+        episode = Episode.objects.create(
+            id=pk, owner=actor.person, fact=stored, reply=reply, digest=digest if id else None, **place
+        )
         if chat.configured() and reply["created"] and stored.status == Status.ACTIVE:
             enqueue("ingest", episode.pk, actor.person.pk)
         return answer(actor, episode)

@@ -140,5 +140,6 @@ def memory_read(actor: Actor, fact_ids: Collection[UUID]) -> dict[str, Any]:
     shown = show(actor, facts)
     for item, fact in zip(shown, facts, strict=True):
         sources = reading.sources(actor, fact)[:MAX_SOURCES]
+        receipts.leave_for_messages(actor, [message.pk for message in sources])
         item["sources"] = [show_message(message) | show_place(actor, message) for message in sources]
     return {"facts": shown}

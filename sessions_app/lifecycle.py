@@ -14,8 +14,8 @@ from core.accounts.models import Scope
 from core.errors import Forbidden
 from core.events import emit
 from core.locks import lock_person
-from sessions_app.copies import Removed, remove_copies
 from sessions_app import access, budget, extraction, keys, resends, signals
+from sessions_app.copies import Removed, remove_copies
 from sessions_app.events import SessionErased
 from sessions_app.models import Message, Session, Status
 

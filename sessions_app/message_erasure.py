@@ -45,6 +45,7 @@ def restore(forgetting_id: UUID) -> list[Message]:
 def make_final(forgetting_ids: Collection[UUID]) -> None:
     waiting = Cut.objects.filter(forgetting_id__in=forgetting_ids)
     final = [Cut(message_id=cut.message_id, part=cut.part) for cut in waiting.order_by("pk")]
+    resends.block(list(Message.objects.filter(pk__in=waiting.filter(part={}).values("message"))))  # 0.1.0 did not
     waiting.delete()
     apply(final)
 

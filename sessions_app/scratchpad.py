@@ -52,12 +52,19 @@ def scrub(removed: Removed) -> None:
     notes = Note.objects.filter(owner=removed.owner_id) if removed.texts else Note.objects.none()
     for note in notes.exclude(value=FORGOTTEN).iterator():
         if removed.is_revealed_by(withholding.text_in({note.key: note.value}), note.session_id):
-            place = (note.session_id, note.owner_id, note.key)
-            withholding.withhold(removed.forgetting_id, Note, *place, value=note.value)
-            Note.objects.filter(pk=note.pk).update(value=FORGOTTEN)
+            in_key = removed.is_revealed_by(note.key, note.session_id)
+            fields = {"value": note.value} | ({"key": note.key} if in_key else {})
+            withholding.withhold(removed.forgetting_id, Note, note.session_id, note.owner_id, note.key, fields)
+            if in_key:
+                note.delete()
+            else:
+                Note.objects.filter(pk=note.pk).update(value=FORGOTTEN)
 
 
 def restore(forgetting_id: UUID) -> None:
     """A key that has been written or removed since stays so."""
     for row in withholding.released(Note, forgetting_id):
-        Note.objects.filter(session=row.session_id, key=row.key, value=FORGOTTEN).update(**row.fields)
+        if "key" in row.fields:
+            Note.objects.bulk_create([Note(session=row.session, owner=row.owner, **row.fields)], ignore_conflicts=True)
+        else:
+            Note.objects.filter(session=row.session_id, key=row.key, value=FORGOTTEN).update(**row.fields)

@@ -42,7 +42,7 @@ def withhold_from(session_id: UUID, seq: int, forgetting_id: UUID | None) -> Non
         later = session.summaries.filter(through_seq__gte=seq)
         for fields in later.filter(written_by="agent").values("epoch", *FIELDS):
             epoch = str(fields.pop("epoch"))
-            withholding.withhold(forgetting_id, Summary, session.pk, session.owner_id, epoch, **fields)
+            withholding.withhold(forgetting_id, Summary, session.pk, session.owner_id, epoch, fields)
         budget.drop_summaries(session, later)
 
 

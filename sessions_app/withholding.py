@@ -11,7 +11,7 @@ from sessions_app.models import Withheld
 
 
 def withhold(
-    forgetting_id: UUID | None, model: type[Model], session_id: UUID, owner_id: int, key: str, **fields: Any
+    forgetting_id: UUID | None, model: type[Model], session_id: UUID, owner_id: int, key: str, fields: dict[str, Any]
 ) -> None:
     """Call it before the row is changed."""
     if forgetting_id:

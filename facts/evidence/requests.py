@@ -19,7 +19,7 @@ _CONFIRMS = regex.compile(
     r"|\b(?:from|out of) (?:my )?memory\b|\b(?:won't|no longer|not) remember\b"
 )
 _REMOVES = regex.compile(
-    r"\b(?:forg[eo]t|delet|remov|eras|wip|scrub|purg|los?ch|entfern|vergess|olvid|borr|elimin|oubli|supprim|effac|apag"
+    r"\b(?:forgotten|delet|remov|eras|wip|scrub|purg|los?ch|entfern|vergess|olvid|borr|elimin|oubli|supprim|effac|apag"
     r"|cancell|удал|забы|сотр)|\b(?:scratch|drop|get rid of|off the record)\b|删|忘|削除|消して|삭제|지워|잊"
 )
 

@@ -20,6 +20,7 @@ _TOKENS = regex.compile(r"[\p{L}\p{N}\p{M}]+(?:[-_./:@',][\p{L}\p{N}]+)*(?:\+\+|
 _FIRST_CLAIM = regex.compile(r",\s|;| (?:and|but|who|which|because|since|so) ")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]")
 _UNSPACED_NARRATOR = regex.compile(r"^(?:用户|ユーザー|사용자|我|私|나|저)[はがの的는가의]?|\W+$")
+_UNSPACED_SUBJECT = regex.compile(r"(?:用户|ユーザー|사용자|[我私僕你나저])[はがの的는가의]?\s?$")
 _HIRAGANA = regex.compile(r"\p{Hiragana}+")
 
 
@@ -63,7 +64,8 @@ class Statement:
         self.claims = list(dict.fromkeys([text, _FIRST_CLAIM.split(text)[0]] if self.is_personal else [text]))
 
     def terms_of(self, text: str) -> set[str]:
-        return {term for token in tokens(text) for term in token.terms} - self.own_names
+        said = tokens(_UNSPACED_NARRATOR.sub("", text))
+        return {term for token in said for term in token.terms} - self.own_names
 
     def coverage(self, text: str) -> float:
         return len(self.terms & key_terms(text)) / len(self.terms) if self.terms else float(self.text in text)
@@ -99,13 +101,17 @@ class Statement:
         if not wanted or not wanted <= key_terms(clause) | self.own_names:
             return False
         if _UNSPACED.search(claim):
-            return _UNSPACED_NARRATOR.sub("", claim) in clause and not (is_question or self.is_about_others(clause))
+            before, said_it, _ = clause.partition(_UNSPACED_NARRATOR.sub("", claim))
+            is_own = not self.is_personal or bool(_UNSPACED_SUBJECT.search(before))
+            return bool(said_it) and is_own and not is_question
         if not self.is_personal and (is_question or len(wanted) < 2):
             return False
         said, own = tokens(clause), {token.word for token in tokens(claim)}
         for first, last in windows(said, wanted):
             start = self.subject_before(said, first, pronouns) if self.is_personal else max(first - 1, 0)
             runs_on = last + 1 < len(said) and said[last + 1].terms - self.terms  # "I am a diabetes nurse"
+            if not self.is_personal and not in_order(said[first : last + 1], tokens(claim)):  # who reports to whom?
+                continue
             if start is None or runs_on or (start and said[start - 1].word in cues.QUESTION_OPENERS - own):
                 continue
             if agrees([token.word for token in said[max(start - 1, 0) : last + 1]], own, start > 0):
@@ -115,7 +121,7 @@ class Statement:
     def subject_before(self, said: list[Token], first: int, pronouns: Collection[str]) -> int | None:
         for place in range(first - 1, max(first - MAX_LEAD - 1, -1), -1):
             word = said[place].word
-            if word in pronouns or word.removesuffix("'s") in self.subjects:
+            if (word in pronouns and word != "me") or word.removesuffix("'s") in self.subjects:
                 return place
             if said[place].terms or word in cues.THIRD_PERSON or not word[0].isalpha():
                 break
@@ -134,6 +140,11 @@ def windows(said: list[Token], wanted: set[str]) -> Iterator[tuple[int, int]]:
             if not missing:
                 yield first, last
                 break
+
+
+def in_order(said: list[Token], claim: list[Token]) -> bool:
+    rest = iter(said)
+    return all(any(token.terms & wanted.terms for token in rest) for wanted in claim if wanted.terms)
 
 
 def agrees(words: list[str], own: set[str], has_word_before: bool) -> bool:

@@ -11,7 +11,7 @@ from core.accounts.actor import Actor
 from facts.evidence import cues, requests
 from facts.evidence.signs import is_about_speaker
 from facts.evidence.sources import RECENT
-from facts.evidence.wording import key_terms
+from facts.evidence.wording import Statement, key_terms, tokens
 from facts.forgetting import forget, traces
 from facts.models import Fact, Forgetting, Trace
 from sessions_app import exchanges, signals, tool_copies
@@ -74,8 +74,18 @@ def said_it_before(trace: Trace, exchange: Exchange, terms: set[UUID]) -> bool:
         return True
     if exchange.messages[0].at > trace.created_at or cues.other_people(exchange.prompt_text):
         return False
-    has_its_words = bool(wanted & terms) if exchange.session_id == trace.said_in else False
-    return has_its_words and is_about_speaker(exchange.messages[:1])
+    if exchange.session_id == trace.said_in:
+        return bool(wanted & terms) and is_about_speaker(exchange.messages[:1])
+    return wanted <= terms and states_it(trace, exchange.prompt_text)
+
+
+def states_it(trace: Trace, text: str) -> bool:
+    """The fact's text may be erased by now, so it is pieced together from the words of this text that it had."""
+    wanted = set(trace.terms or ())
+    said = tokens(text)
+    places = [place for place, token in enumerate(said) if traces.digests(trace.owner_id, token.terms) & wanted]
+    kept = [token.word for place, token in enumerate(said) if place in places or token.word in cues.PREPOSITIONS]
+    return bool(places and Statement(" ".join(["user", *kept])).stated_in(text))
 
 
 def calls_of(trace: Trace, exchange: Exchange) -> list[Message]:

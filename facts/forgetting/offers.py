@@ -31,7 +31,7 @@ WEIGHTS = {
     "doubtful": 0.8,  # it comes right after what goes, or the fact was remembered there
     "own": 0.3,  # the message by itself, where the rest is of its exchange
 }
-MIN_SCORE = 0.5
+MIN_SCORE = 0.3
 
 
 def offers(reach: Reach, actor: Actor, limit: int) -> list[Message]:

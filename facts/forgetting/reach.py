@@ -136,10 +136,12 @@ def forks_of(reach: Reach, source: Exchange) -> list[Exchange]:
 
 
 def take_exchange(reach: Reach, signs: Signs, exchange: Exchange) -> None:
-    part = parts.part_of(signs, exchange.prompt) if exchange.prompt else None
+    part = None
+    if prompt := exchange.prompt:
+        # Where the message plainly states another version, that one tells which part goes.
+        stating = (other for other in [signs, *reach.facts.values()] if other.stated_in(prompt))
+        reach.take(prompt, part := parts.part_of(next(stating, signs), prompt))
     is_mixed = part is not None or len(exchange.replies) > MAX_REPLIES
-    if exchange.prompt:
-        reach.take(exchange.prompt, part)
     for reply in exchange.replies:
         reach.take(reply, parts.part_of(signs, reply, has_other_topics=True) if is_mixed else None)
     take_tool_calls(reach, exchange, signs.statement.terms)

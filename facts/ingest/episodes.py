@@ -26,7 +26,9 @@ def queue_stretch(session: Session, after_seq: int, through_seq: int, rescue: bo
 
 
 @transaction.atomic
-def submit_run(actor: Actor, pk: UUID, label: Label, messages: list[Incoming], **details: Any) -> dict[str, Any]:
+def submit_run(
+    actor: Actor, pk: UUID, digest: UUID | None, label: Label, messages: list[Incoming], **details: Any
+) -> dict[str, Any]:
     """Store a finished run as a session of its own, so that it is searchable with or without a chat model."""
     lock_person(actor.person.pk)
     if first := Episode.objects.filter(pk=pk).first():
@@ -36,5 +38,7 @@ def submit_run(actor: Actor, pk: UUID, label: Label, messages: list[Incoming], *
     lifecycle.update(actor, session.key, status=Status.FINISHED)
     job = str(enqueue("ingest", pk, actor.person.pk)) if chat.configured() else None
     reply = {"episode": str(pk), "session": session.key, "job": job, "redacted": appended.redacted}
-    Episode.objects.create(id=pk, owner=actor.person, session=session, last_seq=appended.last_seq, reply=reply)
+    Episode.objects.create(
+        id=pk, owner=actor.person, session=session, last_seq=appended.last_seq, reply=reply, digest=digest
+    )
     return reply

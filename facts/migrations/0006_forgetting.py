@@ -15,6 +15,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(model_name="episode", name="digest", field=models.UUIDField(null=True)),
         migrations.CreateModel(
             name="Trace",
             fields=[

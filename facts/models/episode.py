@@ -24,6 +24,7 @@ class Episode(models.Model):
     last_seq = models.IntegerField(default=0)
     read_characters = models.IntegerField(default=0)  # of the next message, if it is too long to read at once
     rescue = models.BooleanField(default=False)  # these messages are about to leave the agent's context
+    digest = models.UUIDField(null=True)  # keyed, of its text, if the client gave an id
     reply = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 

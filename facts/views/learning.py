@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.accounts import tombstones
 from core.accounts.views.base import BaseAPIView
 from core.api.inputs import session_field
 from core.errors import Invalid
@@ -68,6 +69,8 @@ class Episodes(BaseAPIView):
                 raise Invalid("A run sent from a session takes that session's label. Leave this out.", "circle")
             label = actor.session_label
         details = {"project": actor.project_for(data.get("project")), "title": data.get("title", "")}
+        digest = tombstones.digest("run", [part.content for message in messages for part in message.parts])
+        pk = episode_id(actor, data.get("id", ""), "run", digest)
         return Response(
-            episodes.submit_run(actor, episode_id(actor, data.get("id", ""), "run"), label, messages, **details), 202
+            episodes.submit_run(actor, pk, digest if "id" in data else None, label, messages, **details), 202
         )

@@ -75,6 +75,11 @@ class MemoryHub:
         """Takes only ids that this token was shown."""
         return cast(list[str], self.call("memory_forget", {"fact_ids": fact_ids, "reason": reason})["forgotten"])
 
+    def forget_messages(self, *message_ids: str, reason: str = "") -> list[str]:
+        """Takes only ids that this token was shown."""
+        reply = self.call("memory_forget", {"message_ids": message_ids, "reason": reason})
+        return [message["message_id"] for message in reply["messages"]]
+
     def search_messages(self, query: str, **options: Any) -> list[Hit]:
         return cast(list[Hit], self.call("session_search", {"query": query, **options}).get("hits", []))
 

@@ -17,7 +17,7 @@ from core.accounts.people import checked_classes
 from core.accounts.views.base import BaseAPIView
 from core.api.inputs import BoundedList, Input, Name, limit_field, names_field, rank_field, seq_field, session_field
 from core.api.pagination import PageInput, page_of, paginate
-from sessions_app import access, capture, lifecycle, shapes
+from sessions_app import access, capture, lifecycle, shapes, signals
 from sessions_app.models import Message, Session, Status
 from sessions_app.serializers import SessionResponse, StoredMessageResponse, show_sessions, show_stored
 
@@ -167,6 +167,7 @@ class MessageList(BaseAPIView):
         readable = Message.objects.visible_to(self.actor.across_projects())  # `find` has checked the project
         messages = readable.filter(session=found, seq__gt=query.get("after", 0))
         shown = list(map(show_stored, messages.order_by("seq")[: query["limit"]]))
+        signals.messages_shown.send(None, actor=self.actor, ids=[message["message_id"] for message in shown])
         return Response({"messages": shown, "last_seq": found.last_seq})
 
     @extend_schema(request=Batch, responses=AppendResponse)

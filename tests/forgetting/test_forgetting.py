@@ -213,3 +213,12 @@ def test_offboarding_erases_private_data_and_hands_shared_facts_over(alice, bob,
     call_command("offboard", "alice", "--hand-over-to", "bob")
     assert bob.facts("mine=true") == ["Deploys are on Friday."]
     assert tables_holding("bees") == []
+
+
+def test_an_erased_statements_or_runs_id_is_free_for_other_text(alice):
+    for text in (LOCKER, LOCKER, "I keep bees."):
+        alice.tool("memory_remember", content=text, id="1")
+        alice.post("episodes", id="1", messages=[{"role": "user", "content": text}])
+        if text == LOCKER and alice.facts():
+            alice.delete("me")
+    assert (alice.facts(), alice.discover("bees"), tables_holding("locker")) == (["I keep bees."], ["I keep bees."], [])

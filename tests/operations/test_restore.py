@@ -21,6 +21,7 @@ from facts.models import Fact, Forgetting
 from memoryhub.ops import history
 from memoryhub.ops.backups.archive import MANIFEST
 from tests.cast import Caller, caller, run_jobs
+from tests.forgetting.talk import left
 from tests.live.tabs import log_in
 from tests.scan import tables_holding
 
@@ -270,3 +271,20 @@ def test_a_backup_replaces_only_a_backup(backup, alice, tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["My notes"]
     with pytest.raises(CommandError, match="Cannot write"):
         Backup(tmp_path / "missing" / "backup.zip").take()
+
+
+def test_sentences_that_were_erased_or_forgotten_since_stay_so(alice, backup):
+    alice.say("one", "I keep bees. The printer needs toner.")
+    alice.say("two", "I play chess. The lift needs repair.")
+    bees, chess = alice.remember("User keeps bees", session="one"), alice.remember("User plays chess", session="two")
+    backup.take()
+    alice.delete(f"facts/{bees}?erase=true")
+    alice.delete(f"facts/{chess}")
+    backup.restore()
+    assert tables_holding("bees") == []
+    assert (left(alice, "one"), left(alice, "two")) == (
+        ["[forgotten] The printer needs toner."],
+        ["[forgotten] The lift needs repair."],
+    )
+    alice.post(f"facts/{chess}/restore")
+    assert left(alice, "two") == ["I play chess. The lift needs repair."]

@@ -118,3 +118,10 @@ def test_a_slow_embedder_gets_less_to_do_under_one_lease(alice, endpoint, monkey
     run_jobs()
     assert is_indexed(alice)
     assert alice.get("jobs?kind=index")["results"][0]["result"]["done"] == 100
+
+
+def test_with_the_embedder_down_forgetting_goes_by_words_and_says_so(alice, endpoint):
+    endpoint.embedding_failures = [503] * 1000
+    alice.say("chat", "Write a regex for dates.", "With my diabetes, what should I cook?")
+    reply = alice.delete(f"facts/{alice.remember('User is diabetic', session='chat')}")
+    assert ([one["seq"] for one in reply["messages"]], reply["degraded"]) == ([2], ["the embedder is unavailable"])

@@ -15,6 +15,7 @@ from core.accounts.serializers import (
 from core.accounts.views.circles import NamespaceView
 from core.api.pagination import PageInput, page_of, paginate
 from core.errors import Forbidden
+from core.locks import lock_person
 
 
 class ServiceView(NamespaceView):
@@ -49,6 +50,8 @@ class PersonDetail(ServiceView):
         """Set an end user's time zone or clearance, or deactivate them. They are created if need be."""
         person = people.end_user(self.require_service(), name)
         data = PersonChange.read(request.data)
+        lock_person(person.pk)
+        person.refresh_from_db()  # or a change of rank would undo one of classes that came at the same moment
         if "time_zone" in data:
             people.set_time_zone(self.actor, person, data["time_zone"])
         if "rank" in data or "classes" in data:

@@ -3,8 +3,8 @@
 from typing import Any
 from uuid import UUID
 
-from core.accounts.actor import Actor, Operator
 from core.accounts import end_users
+from core.accounts.actor import Actor, Operator
 from core.accounts.events import EndUserErased
 from core.accounts.models import AuditEntry, Person, Tombstone
 from facts import versions
