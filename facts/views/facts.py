@@ -143,10 +143,9 @@ class FactDetail(FactView, ForgettingView):
             return Response(reply_for(actor, [id], forget.plan(actor, [id], message_ids)))
         with transaction.atomic():
             [(forgetting, reach)] = forget.forget(actor, [id], message_ids=message_ids).items()
-            reply = reply_for(actor, [id], [reach])
             if self.erases:
                 erase.erase_now(actor, forgetting)
-        return Response(reply)
+        return Response(reply_for(actor, [id], [reach]))
 
 
 class History(FactView):

@@ -1,7 +1,7 @@
 """All that a person owns, as JSON Lines. A record comes after those that it refers to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import IO, Any, TypeVar
 from uuid import UUID
@@ -14,7 +14,8 @@ from core.accounts.actor import Actor
 from core.accounts.labels import Labelled, circle_names
 from core.api.formats import dumps
 from core.events import emit
-from facts import editing
+from core.search.similarity import Similarity
+from facts import citations, editing
 from facts.models import Fact
 from memoryhub.transfer import readable
 from memoryhub.transfer.events import Exported
@@ -136,7 +137,8 @@ def facts(actor: Actor) -> Iterator[Record]:
     wave = [pk for pk in owned.order_by("created_at", "pk").values_list("pk", flat=True) if pk not in successors]
     while wave:
         for ids in batches(wave):
-            found, cited = owned.prefetch_related("editor").in_bulk(ids), sources(actor, ids)
+            found = owned.prefetch_related("editor", "owner").in_bulk(ids)
+            cited = sources(actor, found.values())
             held = editing.targets(actor, found.values())
             names = circle_names(found.values())
             for fact in (found[pk] for pk in ids):
@@ -151,9 +153,9 @@ def facts(actor: Actor) -> Iterator[Record]:
         wave = [old for pk in wave for old in older.get(pk, [])]
 
 
-def sources(actor: Actor, ids: list[UUID]) -> dict[UUID, list[Record]]:
-    cited = defaultdict(list)
-    messages = Message.objects.filter(owner=actor.person, facts__in=ids).order_by("at", "seq")
-    for fact_id, session, pk, client_id in messages.values_list("facts", "session", "pk", "client_id"):
-        cited[fact_id].append({"session": session, "id": pk, "client_id": client_id})
-    return cited
+def sources(actor: Actor, facts: Collection[Fact]) -> dict[UUID, list[Record]]:
+    cited = citations.cited(facts, Similarity())
+    messages = Message.objects.filter(owner=actor.person, pk__in=set().union(*cited.values())).order_by("at", "seq")
+    rows = messages.values_list("session", "pk", "client_id")
+    records = {pk: {"session": session, "id": pk, "client_id": client_id} for session, pk, client_id in rows}
+    return {fact_id: [record for pk, record in records.items() if pk in ids] for fact_id, ids in cited.items()}
