@@ -8,7 +8,7 @@ from facts.evidence.wording import key_terms
 from facts.forgetting import offers
 from facts.forgetting.reach import Reach, reach_of
 from facts.models import Fact
-from sessions_app import exchanges
+from sessions_app import cuts, exchanges
 from sessions_app.models import Message, Passage
 
 MAX_FACTS = 20
@@ -22,7 +22,7 @@ class Found:
 
     facts: list[Fact]
     reach: Reach | None  # of the facts that name it
-    messages: list[Message]
+    messages: list[Message]  # of which something would stay
     naming: set[Fact | Message]
     is_cut: bool
     degraded: list[str]
@@ -45,8 +45,11 @@ def find(actor: Actor, topic: str) -> Found:
     ids += [message.pk for message in offers.offers(reach, actor, MAX_OFFERED)] if reach else []
     found = exchanges.holding(actor.person.pk, ids)
     stored = {message.pk: message for exchange in found for message in exchange.messages if not message.forgotten_at}
+    going = reach.messages if reach else {}
     messages = [stored[pk] for pk in dict.fromkeys([*ids, *stored]) if pk in stored]
+    rests = {one: cuts.without(one.original, {"spans": going[one]})["content"] for one in messages if going.get(one)}
+    messages = [one for one in messages if one not in going or one in rests]
 
-    rows: list[Fact | Message] = [*facts, *messages]
+    ticked: set[Fact | Message] = {*naming, *(one for one in messages if names_it(rests.get(one, one.content)))}
     is_cut = len(facts) == MAX_FACTS or len(hits) == MAX_MESSAGES <= len(ids)
-    return Found(facts, reach, messages, {row for row in rows if names_it(row.content)}, is_cut, results.degraded)
+    return Found(facts, reach, messages, ticked, is_cut, results.degraded)

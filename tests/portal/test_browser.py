@@ -123,6 +123,26 @@ def test_forget_and_restore_by_keyboard_alone(site, tab):
     assert facts(kim) == ["I like tea.", "I keep bees."]
 
 
+def test_everything_about_a_topic_is_forgotten_in_one_step(site, tab):
+    lou = site.person("lou")
+    said = ["I have asthma. Please rename the billing module.", "With asthma, warm up slowly.", "Refill my inhaler."]
+    messages = [{"role": role, "content": text} for role, text in zip(["user", "assistant", "user"], said, strict=True)]
+    lou.api.post("/api/v1/sessions/chat/messages", json={"messages": messages})
+    remember(lou, "User has asthma", session="chat")
+    site.log_in(tab, lou)
+    tab.goto("/memories")
+    tab.get_by_role("link", name="Forget everything about…").click()
+    tab.get_by_label("Topic").fill("asthma")
+    tab.get_by_role("button", name="Find").click()
+    tab.get_by_text("What goes with it", exact=True).click()
+    expect(tab.locator("details del")).to_have_text("I have asthma.")
+    assert Axe().run(tab).violations_count == 0
+    tab.get_by_role("button", name="Forget what is ticked").click()
+    assert facts(lou) == []
+    left = [one["content"] for one in lou.api.get("/api/v1/sessions/chat/messages").json()["messages"]]
+    assert "asthma" not in str(left) and "billing" in left[0]
+
+
 def test_erasing_asks_first(site, tab, ada):
     ada.api.delete(f"/api/v1/facts/{remember(ada, 'A passing thought.')}")
     site.log_in(tab, ada)
