@@ -7,7 +7,8 @@ on request at first, since the turn may not be stored yet, and an hour later onc
 from collections.abc import Collection
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Window
+from django.db.models.functions import RowNumber
 from django.utils import timezone
 
 from core.jobs.housekeeping import every_minute
@@ -20,9 +21,10 @@ from facts.evidence import sources
 from facts.evidence.signs import Signs
 from facts.evidence.wording import Statement
 from facts.models import Episode, Fact
-from sessions_app.models import Message
+from sessions_app.models import Message, Session
 
 EPISODES_PER_RUN = 50
+MAX_ON_REQUEST = 3  # episodes of one fact, which may have been repeated many times
 Citation = Fact.sources.through
 
 
@@ -41,10 +43,21 @@ def uncited() -> QuerySet[Episode]:
 def cited(facts: Collection[Fact], similarity: Similarity) -> dict[UUID, set[UUID]]:
     """The ids of each fact's sources, whoever may read them."""
     found, by_id = stored(facts), {fact.pk: fact for fact in facts}
-    for episode in uncited().filter(fact__in=by_id):
+    place = Window(RowNumber(), partition_by="fact", order_by="created_at")
+    for episode in uncited().filter(fact__in=by_id).annotate(place=place).filter(place__lte=MAX_ON_REQUEST):
         if episode.fact_id:
             found[episode.fact_id] |= source_of(episode, by_id[episode.fact_id], similarity)
     return found
+
+
+def pending_in(session: Session) -> list[UUID]:
+    """Facts that were remembered with no session, and have their source in this one, which is not stored yet."""
+    span = (session.created_at - sources.RECENT, session.appended_at + sources.RECENT)
+    episodes = uncited().filter(owner=session.owner_id, calling_session=None, created_at__range=span)
+    newest = episodes.select_related("fact__owner").order_by("-created_at")[:EPISODES_PER_RUN]
+    found = cited([episode.fact for episode in newest if episode.fact], Similarity())
+    here = set(session.messages.filter(pk__in=set().union(*found.values())).values_list("pk", flat=True))
+    return [fact_id for fact_id, ids in found.items() if ids & here]
 
 
 def stored(facts: Collection[Fact]) -> dict[UUID, set[UUID]]:

@@ -80,5 +80,5 @@ def said_in(actor: Actor, session: Session) -> FactQuerySet:
     """The facts, in any state, that were remembered in a session or learnt from it."""
     remembered = Episode.objects.filter(calling_session=session).values("fact")
     cited = citations.Citation.objects.filter(message__session=session).values("fact")
-    came_from_it = Q(session=session) | Q(pk__in=remembered) | Q(pk__in=cited)
+    came_from_it = Q(session=session) | Q(pk__in=remembered) | Q(pk__in=cited) | Q(pk__in=citations.pending_in(session))
     return Fact.objects.viewable_by(actor).filter(came_from_it)

@@ -58,10 +58,15 @@ def erase(messages: MessageQuerySet, owner_id: int) -> None:
     remove_copies(Removed(owner_id, [message.pk for message in rows], texts))
 
 
-def overwrite(texts: dict[UUID, cuts.Text]) -> None:
-    """Give messages the text that an erasure left of them. A cut's places no longer hold, so it then hides it all."""
+def overwrite(texts: dict[UUID, cuts.Text], waiting: list[Cut]) -> None:
+    """Give messages the text that an erasure left of them, with the cuts that wait on that text."""
     rows = [message for message in locked(texts).values() if message.original != texts[message.pk]]
-    Cut.objects.filter(message__in=rows, part__has_key="spans").update(part={})
+    ids = {message.pk for message in rows}
+    Cut.objects.filter(message__in=ids).delete()
+    kept = [cut for cut in waiting if cut.message_id in ids]
+    Cut.objects.bulk_create(
+        Cut(forgetting_id=cut.forgetting_id, message_id=cut.message_id, part=cut.part) for cut in kept
+    )
     for message in rows:
         message.withheld = texts[message.pk]
     summary_copies.withhold_covering(rows, None)

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 
+from core.accounts import tombstones
 from core.accounts.actor import Actor
 from core.accounts.people import checked_name
 from core.api.formats import dumps
@@ -48,17 +49,27 @@ def too_many() -> Invalid:
     return Invalid(f"A scratchpad holds {MAX_KEYS} keys at most. Remove some.", "key")
 
 
-def scrub(removed: Removed) -> None:
+def revealing(removed: Removed) -> list[Note]:
     notes = Note.objects.filter(owner=removed.owner_id) if removed.texts else Note.objects.none()
-    for note in notes.exclude(value=FORGOTTEN).iterator():
-        if removed.is_revealed_by(withholding.text_in({note.key: note.value}), note.session_id):
-            in_key = removed.is_revealed_by(note.key, note.session_id)
-            fields = {"value": note.value} | ({"key": note.key} if in_key else {})
-            withholding.withhold(removed.forgetting_id, Note, note.session_id, note.owner_id, note.key, fields)
-            if in_key:
-                note.delete()
-            else:
-                Note.objects.filter(pk=note.pk).update(value=FORGOTTEN)
+    stored = notes.exclude(value=FORGOTTEN).iterator()
+    return [one for one in stored if removed.is_revealed_by(withholding.text_in({one.key: one.value}), one.session_id)]
+
+
+def scrub(removed: Removed) -> None:
+    for note in revealing(removed):
+        in_key = removed.is_revealed_by(note.key, note.session_id)
+        fields = {"value": note.value} | ({"key": note.key} if in_key else {})
+        withholding.withhold(removed.forgetting_id, Note, note.session_id, note.owner_id, note.key, fields)
+        if in_key:
+            tombstones.add_tombstones([key_digest(note)])
+            note.delete()
+        else:
+            Note.objects.filter(pk=note.pk).update(value=FORGOTTEN)
+
+
+def key_digest(note: Note) -> UUID:
+    """By this, a backup that is restored knows that the note was forgotten."""
+    return tombstones.digest("note", note.session_id, note.key)
 
 
 def restore(forgetting_id: UUID) -> None:

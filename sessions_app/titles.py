@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from core.search.terms import terms
 from sessions_app import resends, withholding
 from sessions_app.copies import Removed
 from sessions_app.models import Session
@@ -18,9 +17,10 @@ def revealing(removed: Removed) -> list[Session]:
 
 
 def reveals(removed: Removed, session: Session) -> bool:
-    # A title is often made from the first message.
-    words, said = set(terms(session.title)), set(terms(" ".join(removed.said_in(session.pk))))
-    return len(words & said) > len(words) / 2 or removed.is_revealed_by(session.title, session.pk)
+    # A title is often the start of the first message.
+    start = session.title.rstrip(".… ").casefold()
+    is_start = len(start) > 1 and any(text.casefold().startswith(start) for text in removed.said_in(session.pk))
+    return is_start or removed.is_revealed_by(session.title, session.pk)
 
 
 def scrub(removed: Removed) -> None:

@@ -26,6 +26,7 @@ UNRELATED = (
     "Restart the printer and try again.",
     "My violin needs a new string.",
 )
+MIN_WORDS_TO_TELL = 10  # so many English words have a small one among them
 _WORDS = regex.compile(r"\p{L}+(?:'\p{L}+)?")
 
 
@@ -110,4 +111,5 @@ def is_english(text: str) -> bool:
     words = _WORDS.findall(text.lower())
     english = sum(word in STOP_WORDS and word not in WEAK_WORDS and word not in ("a", "me") for word in words)
     foreign = sum(word in WEAK_WORDS or not word.isascii() for word in words)
-    return not words or (english >= foreign and latin_share(text) >= 0.5)
+    has_enough = english >= foreign + text.count("¿") and (english > 0 or len(words) < MIN_WORDS_TO_TELL)
+    return not words or (has_enough and latin_share(text) >= 0.5)

@@ -7,8 +7,10 @@ Span = tuple[int, int]
 _FULL_STOP = r"(?<!\b(?:\p{L}|Dr|Mrs?|Ms|St|vs|etc)|(?:^|\n)\d\d?)\."
 _SENTENCE_END = rf"""\n|(?<={_FULL_STOP}|[!?…؟।])["'”’)\]*]*\s|(?<=[。！？])[”’」』）]?"""
 _AND = "and|but|also|plus|oh and|btw|und|aber|et|mais|y|pero|e|mas|ma|и|а|но"
-_SUBJECT = r"(?i:i|we|my|our|he|she|they|you|your|his|her)\b|\p{Lu}\p{Ll}+ (?:is|has|was|\p{Ll}+s)\b"
-_CLAUSE_END = rf"{_SENTENCE_END}|[;；，]|,(?= (?:{_AND})\b)|,?(?= (?:and|but) (?:{_SUBJECT}))| [-–—] "
+_NAME_AND_VERB = r"\p{Lu}\p{Ll}+ (?:is|has|was|\p{Ll}+s)\b"
+_SUBJECT = rf"(?i:i|we|my|our|he|she|they|you|your|his|her|ich|wir|meine?)\b|{_NAME_AND_VERB}"
+_JOINT = rf",(?= (?:{_AND})\b)|,?(?= (?:and|but|und|aber) (?:{_SUBJECT}))|,(?= {_NAME_AND_VERB})"
+_CLAUSE_END = rf"{_SENTENCE_END}|[;；，]|{_JOINT}| [-–—] "
 _SENTENCES, _CLAUSES = regex.compile(_SENTENCE_END), regex.compile(_CLAUSE_END)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from facts.evidence import cues
-from facts.evidence.signs import Signs, is_about_speaker
+from facts.evidence.signs import SHORT_ANSWER, Signs, is_about_speaker
 from facts.evidence.wording import key_terms
 from sessions_app.exchanges import Exchange, text_of
 
@@ -43,22 +43,23 @@ def may_follow(signs: Signs, exchange: Exchange) -> bool:
     prompt = exchange.prompt_text
     if cues.changes_topic(prompt) or signs.is_about_others(exchange):
         return False
-    return not signs.can_judge(exchange) or cues.continues(prompt) or leans_on_it(prompt)
+    return not signs.can_judge(exchange) or leans_on_it(prompt) or cues.uses(cues.FIRST_PERSON, prompt)
 
 
 def leans_on_it(prompt: str) -> bool:
-    return cues.refers_back(prompt) or cues.uses(cues.FIRST_PERSON, prompt)
+    return cues.refers_back(prompt) or len(cues.request_in(prompt).split()) <= SHORT_ANSWER
 
 
 def follows(signs: Signs, exchange: Exchange, previous: Exchange, telling: set[str]) -> bool:
-    prompt = exchange.prompt_text
+    prompt, is_named = exchange.prompt_text, bool(telling & key_terms(exchange.text))
     if not may_follow(signs, exchange):
         return False
     if not signs.can_judge(exchange):
-        named = telling & key_terms(exchange.text)
-        return bool(named and (cues.uses(cues.FIRST_PERSON, prompt) or cues.continues(prompt)))
+        return is_named and (cues.uses(cues.FIRST_PERSON, prompt) or cues.continues(prompt))
     likeness = signs.meaning(exchange) + signs.similarity.between(exchange.passages, previous.passages)
-    return likeness >= (MIN_IF_CONTINUING if cues.continues(prompt) else MIN_IF_NEXT)
+    if cues.continues(prompt):
+        return likeness >= MIN_IF_CONTINUING
+    return likeness >= MIN_IF_NEXT and (leans_on_it(prompt) or (is_named and signs.meaning(exchange) >= MIN_IF_LATER))
 
 
 def is_about_it(signs: Signs, exchange: Exchange, min_likeness: float, telling: set[str]) -> bool:
@@ -67,7 +68,7 @@ def is_about_it(signs: Signs, exchange: Exchange, min_likeness: float, telling: 
     # The assistant brings it up unasked, so it knows it from the conversation.
     is_named = bool(telling & key_terms(exchange.text)) and telling.isdisjoint(key_terms(exchange.prompt_text))
     if not signs.can_judge(exchange):
-        return is_named
-    if is_named:
+        return is_named and is_about_speaker(exchange.replies)
+    if is_named and is_about_speaker(exchange.replies):
         return signs.meaning(exchange) >= MIN_IF_NAMED
     return is_about_speaker(exchange.messages[:1]) and signs.meaning(exchange) >= min_likeness

@@ -10,8 +10,8 @@ from sessions_app.exchanges import Exchange, both_ends, text_of
 from sessions_app.models import SPOKEN, Message, Passage, Role
 
 MAX_SPLIT_CHARACTERS = 2_000  # a longer message is compared passage by passage
-MAX_CLAUSES = 60
-MIN_IF_GIVEN_AWAY = 0.35
+SHORT_ANSWER = 4  # words
+MIN_IF_GIVEN_AWAY = 0.5
 WEIGHT_OF_WORDS = 0.5
 BONUS_IF_STATED = 0.5
 PENALTY_IF_ABOUT_OTHERS = 0.1
@@ -51,17 +51,29 @@ class Signs:
     def is_about_others(self, exchange: Exchange) -> bool:
         return self.statement.is_about_others(exchange.prompt_text)
 
-    def is_given_away_by(self, text: str, where_it_was_said: bool) -> bool:
-        """For a title, a note or a summary, which speak of the person in any voice or in none."""
+    def is_impersonal(self, exchange: Exchange) -> bool:
+        """Such as "How long is an elephant pregnant?", for a fact about the person. A short answer may be theirs."""
+        prompt = exchange.prompt_text
+        if not self.statement.is_personal or not self.can_judge(exchange) or len(prompt.split()) <= SHORT_ANSWER:
+            return False
+        return not cues.uses(cues.FIRST_PERSON, prompt) and not any(map(self.stated_in, exchange.messages))
+
+    def is_given_away_by(self, text: str, going: set[str]) -> bool:
+        """For a title, a note or a summary, which speak of the person in any voice or in none.
+
+        `going` are the key terms of the messages that go from its session.
+        """
         if any(self.statement.stated_in(text, role) for role in SPOKEN):
             return True
-        said = [text[start:end] for start, end in clauses(text)] if where_it_was_said else []
-        said = [clause for clause in said if not self.statement.is_about_others(clause)]
-        if not self.can_judge_text(text):
-            return any(map(self.statement.coverage, said))
-        self.similarity.prepare(said[:MAX_CLAUSES])
-        scores = (self.likeness([one]) + WEIGHT_OF_WORDS * self.statement.coverage(one) for one in said[:MAX_CLAUSES])
-        return any(map(self.statement.coverage, said[MAX_CLAUSES:])) or max(scores, default=0) >= MIN_IF_GIVEN_AWAY
+        said = [text[start:end] for start, end in clauses(text)] if going else []
+        return any(self.is_made_from(one, going) for one in said if not self.statement.is_about_others(one))
+
+    def is_made_from(self, clause: str, going: set[str]) -> bool:
+        terms = self.statement.terms_of(clause)
+        share = len(terms & (going | self.statement.terms)) / (len(terms) or 1)
+        if terms.isdisjoint(self.statement.terms):
+            return share > 1 / 2 and len(terms) > 1
+        return share >= 1 / 3 or (self.can_judge_text(clause) and self.likeness([clause]) >= MIN_IF_GIVEN_AWAY)
 
 
 def is_about_speaker(messages: Iterable[Message]) -> bool:

@@ -6,20 +6,24 @@ from uuid import UUID
 
 from django.db.models import Max
 
+from core.search import engine
 from facts.evidence.signs import Signs, is_about_speaker, pieces
 from facts.evidence.wording import key_terms
 from sessions_app import exchanges
 from sessions_app.exchanges import Exchange
-from sessions_app.models import Message, Role, Session
+from sessions_app.models import Message, Passage, Role, Session
 
 RECENT = timedelta(hours=1)
+JUST_NOW = timedelta(minutes=5)
 EARLIER_EXCHANGES = 10
 LATER_EXCHANGES = 3  # of any session, if the call named none
-MAX_SESSIONS = 5
+FURTHER_EXCHANGES = 5  # that a search of a long session adds
 # Strengths, as `Signs.strength` gives them.
 MIN_SIGN = 0.24
+MIN_IF_JUST_NOW = 0.32
 CLEARLY_SAYS = 0.42
 MIN_IF_TOLD = 0.5  # a likeness
+PENALTY_IF_IMPERSONAL = 0.5
 CLEARLY_BETTER = 0.1
 # Where the embedder cannot judge, an exchange must stand out from the others by this much.
 MIN_LEAD = 0.02
@@ -42,31 +46,66 @@ class Source:
 
 
 def find(signs: Signs, owner_id: int, occasion: Occasion) -> Source:
-    if not occasion.session_id:
-        return Source(among_recent(signs, owner_id, occasion), [])
+    if not occasion.session_id:  # with a seq, it had a session, which has been erased
+        return among_recent(signs, owner_id, occasion) if occasion.seq is None else Source(None, [])
     seq = occasion.seq if occasion.seq is not None else seq_at(occasion.session_id, occasion.at)
     nearby = exchanges.around(owner_id, occasion.session_id, seq, before=EARLIER_EXCHANGES, after=1)
+    if not nearby or was_erased(occasion.session_id, seq):
+        return Source(None, [])
     stored = [one for one in nearby if one.first_seq <= seq]
     # Many agents store a turn only when it is over, after they have remembered something from it.
-    current = stored[-1:] + [one for one in nearby if one.first_seq > seq and one.messages[0].at < occasion.at + RECENT]
-    earlier = stored[:-1]
+    later = [one for one in nearby if one.first_seq > seq and one.messages[0].at < occasion.at + RECENT]
+    current, earlier = stored[-1:] + later, further_back(signs, owner_id, stored) + stored[:-1]
     signs.prepare([*earlier, *current])
-    best = max(current, key=signs.strength, default=None)
-    if not best:
-        return Source(None, [])
-    rival = max(reversed(earlier), key=signs.strength, default=None)
-    if rival and signs.strength(rival) > signs.strength(best) + CLEARLY_BETTER and shows_sign(signs, rival, nearby):
+
+    def is_elsewhere(exchange: Exchange) -> bool:
+        return signs.is_impersonal(exchange) or signs.is_about_others(exchange)
+
+    def fit(exchange: Exchange) -> float:
+        return signs.strength(exchange) - PENALTY_IF_IMPERSONAL * is_elsewhere(exchange)
+
+    best = max((one for one in current if shows_sign(signs, one, nearby)), key=fit, default=None)
+    if best and best in later and is_elsewhere(best) and stored and fit(stored[-1]) >= MIN_SIGN / 2:
+        best = None  # the person may well have said it before, and have gone on to a general question
+    rival = max((one for one in reversed(earlier) if shows_sign(signs, one, nearby)), key=fit, default=None)
+    to_beat = max(map(fit, [best] if best else current), default=0) + CLEARLY_BETTER
+    if rival and fit(rival) > max(to_beat, MIN_SIGN * signs.can_judge(rival)):
         return Source(rival, [])
-    return Source(best, []) if shows_sign(signs, best, nearby) else Source(None, current)
+    return Source(best, [] if best else current)
+
+
+def was_erased(session_id: UUID, seq: int) -> bool:
+    """Whether the person's message before this seq, or after it, was. No other is to be taken in its place."""
+    prompts = Message.objects.filter(session=session_id, role=Role.USER).only("forgotten_at", "withheld")
+    either = [*prompts.filter(seq__lte=seq).order_by("-seq")[:1], *prompts.filter(seq__gt=seq).order_by("seq")[:1]]
+    return any(message.forgotten_at and not message.withheld for message in either)
+
+
+def further_back(signs: Signs, owner_id: int, stored: list[Exchange]) -> list[Exchange]:
+    """An agent may sum a long session up at its end."""
+    if len(stored) <= EARLIER_EXCHANGES:
+        return []
+    passages = Passage.objects.filter(owner=owner_id, session=stored[0].session_id, seq__lt=stored[0].first_seq)
+    hits = engine.search(passages, signs.statement.text, limit=FURTHER_EXCHANGES, lanes=["vector", "keyword"]).hits
+    return exchanges.holding(owner_id, [hit.row.message_id for hit in hits])
 
 
 def shows_sign(signs: Signs, exchange: Exchange, nearby: list[Exchange]) -> bool:
+    statement = signs.statement
     if signs.can_judge(exchange):
-        return signs.strength(exchange) >= MIN_SIGN
-    if signs.statement.coverage(exchange.text):
+        # What the agent found in a file is close to the task, but has names and numbers that the talk does not.
+        is_found = (
+            not statement.is_personal
+            and statement.specifics
+            and statement.specifics.isdisjoint(key_terms(exchange.text))
+        )
+        return signs.strength(exchange) >= MIN_SIGN and not is_found
+    if statement.coverage(exchange.text):
         return True
-    others = [signs.strength(one) for one in nearby if one is not exchange]
-    return not signs.similarity.degraded and signs.strength(exchange) > max(others, default=0) + MIN_LEAD
+    # The fact may be in another language than the talk. One about the person can only have come from the talk.
+    others = [signs.strength(one) for one in nearby if one is not exchange and not signs.can_judge(one)]
+    stands_out = all(signs.strength(exchange) > strength + MIN_LEAD for strength in others)
+    return statement.is_personal and stands_out and not signs.similarity.degraded
 
 
 def seq_at(session_id: UUID, moment: datetime) -> int:
@@ -74,13 +113,20 @@ def seq_at(session_id: UUID, moment: datetime) -> int:
     return last
 
 
-def among_recent(signs: Signs, owner_id: int, occasion: Occasion) -> Exchange | None:
+def among_recent(signs: Signs, owner_id: int, occasion: Occasion) -> Source:
     recent = recent_exchanges(owner_id, occasion.at)
     recent = [
         one for one in recent if not occasion.project or one.messages[0].session.project in ("", occasion.project)
     ]
     signs.prepare(recent)
-    return max((one for one in recent if clearly_says(signs, one)), key=signs.strength, default=None)
+    before = sorted((one for one in recent if one.messages[0].at <= occasion.at), key=lambda one: one.messages[0].at)
+    last = [one for one in before[-1:] if one.messages[0].at > occasion.at - JUST_NOW]
+    saying = [one for one in recent if clearly_says(signs, one, MIN_IF_JUST_NOW if one in last else CLEARLY_SAYS)]
+    return (
+        Source(max(saying, key=signs.strength), [])
+        if saying
+        else Source(None, [one for one in last if not signs.can_judge(one)])
+    )
 
 
 def recent_exchanges(owner_id: int, moment: datetime) -> list[Exchange]:
@@ -91,15 +137,18 @@ def recent_exchanges(owner_id: int, moment: datetime) -> list[Exchange]:
     return exchanges.holding(owner_id, [*before, *after])
 
 
-def clearly_says(signs: Signs, exchange: Exchange) -> bool:
+def clearly_says(signs: Signs, exchange: Exchange, min_strength: float) -> bool:
     if any(map(signs.stated_in, exchange.messages)):
         return True
     if signs.is_about_others(exchange):
         return False
     if not signs.can_judge(exchange):
-        return len(signs.statement.terms & key_terms(exchange.text)) >= 3
+        shared = signs.statement.terms & key_terms(exchange.text)
+        return len(shared) >= 3 or (
+            is_about_speaker(exchange.messages[:1]) and signs.statement.coverage(exchange.text) >= 0.5
+        )
     if signs.statement.is_personal:
-        return is_about_speaker(exchange.messages) and signs.strength(exchange) >= CLEARLY_SAYS
+        return is_about_speaker(exchange.messages) and signs.strength(exchange) >= min_strength
     # To ask about a thing is not to say it.
     told = [text for text in pieces(exchange) if not text.endswith("?")]
     return signs.strength(exchange) >= CLEARLY_SAYS and signs.likeness(told) >= MIN_IF_TOLD

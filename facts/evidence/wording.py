@@ -17,10 +17,12 @@ NARRATION = frozenset(terms(" ".join(cues.NARRATORS)))
 UNINFORMATIVE = NARRATION | WEAK_WORDS | WEAK_CHARACTERS | {"000"}
 
 _TOKENS = regex.compile(r"[\p{L}\p{N}\p{M}]+(?:[-_./:@',][\p{L}\p{N}]+)*(?:\+\+|#)?|[,:()]")
-_FIRST_CLAIM = regex.compile(r",\s|;| (?:and|but|who|which|because|since|so) ")
+_ELISION = regex.compile(r"\b[ld]'")  # as in l'utilisateur
+_FIRST_CLAIM = regex.compile(r",(?! but )\s|;| (?:and|who|which) ")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]")
 _UNSPACED_NARRATOR = regex.compile(r"^(?:用户|ユーザー|사용자|我|私|나|저)[はがの的는가의]?|\W+$")
 _UNSPACED_SUBJECT = regex.compile(r"(?:用户|ユーザー|사용자|[我私僕你나저])[はがの的는가의]?\s?$")
+_SPECIFIC = regex.compile(r"(?<=[\w,] )\p{Lu}\w+|\d+|(?<=\w[-_/.])\w+")
 _HIRAGANA = regex.compile(r"\p{Hiragana}+")
 
 
@@ -28,7 +30,14 @@ def key_terms(text: str) -> set[str]:
     return {stem(term) for term in terms(text) if term not in UNINFORMATIVE and not _HIRAGANA.fullmatch(term)}
 
 
+def specifics(text: str) -> set[str]:
+    """The key terms of its names, numbers and identifiers."""
+    return key_terms(" ".join(_SPECIFIC.findall(text)))
+
+
 def stem(term: str) -> str:
+    if term.isdigit():  # 145000 is 145k, and $145,000
+        return term.removesuffix("000") or term
     return term[:STEM_LENGTH] if term.isalpha() else term
 
 
@@ -39,7 +48,10 @@ class Token:
 
 
 def tokens(text: str) -> list[Token]:
-    return [Token(word, set() if is_small(word) else key_terms(word)) for word in _TOKENS.findall(fold(text))]
+    return [
+        Token(word, set() if is_small(word) else key_terms(word))
+        for word in _TOKENS.findall(_ELISION.sub("", fold(text)))
+    ]
 
 
 def is_small(word: str) -> bool:
@@ -55,12 +67,16 @@ class Statement:
         self.subjects = {*cues.NARRATORS, *(fold(name) for name in names)}
         self.own_names = key_terms(" ".join(names))
         self.terms = self.terms_of(text)
-        opening = [token.word.removesuffix("'s").removeprefix("l'") for token in tokens(text)[:2]]
+        opening = [token.word.removesuffix("'s") for token in tokens(text)[:2]]
         # Agents also leave the subject out, as in "Has diabetes".
         self.is_personal = bool(
             (self.subjects | cues.FIRST_PERSON - {"we", "our"}).intersection(opening)
-            or regex.match(r"(?:用户|ユーザー|사용자|我|私)|(?:Has|Is|Lives|Works|Prefers|Likes|Takes) ", text)
+            or regex.match(
+                r"(?:用户|ユーザー|사용자|我|私)|(?:Has|Is|Lives|Works|Prefers|(?:Dis)?[Ll]ikes|Takes|Wears|Owns)\b",
+                text,
+            )
         )
+        self.specifics = specifics(text) - self.own_names
         self.claims = list(dict.fromkeys([text, _FIRST_CLAIM.split(text)[0]] if self.is_personal else [text]))
 
     def terms_of(self, text: str) -> set[str]:
@@ -90,6 +106,7 @@ class Statement:
         """The clauses that plainly state it, as "since I live in Berlin" does and "live music in Berlin" does not."""
         if self.terms.isdisjoint(key_terms(text)):
             return []
+        text = cues.without_quotes(text) if self.is_personal and self.text == cues.without_quotes(self.text) else text
         if len(clauses(self.text)) > 1 and (start := text.find(self.text)) >= 0:
             return [(start, start + len(self.text))]
         pronouns = cues.SECOND_PERSON if role == Role.ASSISTANT else cues.FIRST_PERSON
@@ -114,9 +131,27 @@ class Statement:
                 continue
             if start is None or runs_on or (start and said[start - 1].word in cues.QUESTION_OPENERS - own):
                 continue
+            if not self.has_same_form(said[start : last + 1], claim):
+                continue
             if agrees([token.word for token in said[max(start - 1, 0) : last + 1]], own, start > 0):
                 return True
         return False
+
+    def has_same_form(self, said: list[Token], claim: str) -> bool:
+        """ "My consultation" has the stem of "is a consultant", and "I'm a Cancer" the key term of "has cancer"."""
+        own = {token.word for token in tokens(claim)}
+        forms = {base_form(word) for word in own}
+        if any(
+            token.terms & self.terms and token.word.isalpha() and base_form(token.word) not in forms for token in said
+        ):
+            return False
+        words = {token.word for token in said}
+        has_it = bool(own & cues.HAVING) or any(word.endswith("'s") or word in cues.POSSESSIVES for word in own)
+        if not self.is_personal or "diagnosed" in words:
+            return True
+        if said[0].word in cues.POSSESSIVES:
+            return has_it
+        return not any(words & verbs and not own & verbs for verbs in (cues.BEING, cues.HAVING))
 
     def subject_before(self, said: list[Token], first: int, pronouns: Collection[str]) -> int | None:
         for place in range(first - 1, max(first - MAX_LEAD - 1, -1), -1):
@@ -126,6 +161,10 @@ class Statement:
             if said[place].terms or word in cues.THIRD_PERSON or not word[0].isalpha():
                 break
         return None
+
+
+def base_form(word: str) -> str:
+    return regex.sub(r"(?:es|s|e|t)$", "", word)  # lives and live; wohnt and wohne
 
 
 def windows(said: list[Token], wanted: set[str]) -> Iterator[tuple[int, int]]:

@@ -16,6 +16,8 @@ from core.jobs.housekeeping import every_minute
 from core.locks import lock_person
 from facts import signals, versions
 from facts.events import FactsErased, FactsHandedOver, PersonErased
+from facts.forgetting import forget
+from facts.forgetting.reach import Reach
 from facts.models import RESTORE_WINDOW, Fact, Forgetting, Trace
 from sessions_app import message_erasure, withholding
 from sessions_app.copies import Removed, remove_copies
@@ -38,11 +40,26 @@ def erase(manager: Manager, forgetting: Forgetting) -> None:
     for older in list(earlier.exclude(pk=forgetting.pk).distinct()):
         erase(manager, older)
     make_final([forgetting.pk])
-    # Once more, for copies that were stored while it waited.
-    texts = [] if forgetting.by_staff else [(fact.content, None) for fact in facts]
-    remove_copies(Removed(forgetting.owner_id, ids, texts))
+    remove_copies(stored_meanwhile(forgetting, facts))
     if Forgetting.objects.filter(pk=forgetting.pk).delete()[0]:
         emit(FactsErased(manager, forgetting.owner_id, facts=ids))
+
+
+def stored_meanwhile(forgetting: Forgetting, facts: list[Fact]) -> Removed:
+    """An agent that still has the fact in its context may have put it into a title, a note or a summary."""
+    ids = [fact.pk for fact in facts]
+    again = Fact.objects.filter(owner=forgetting.owner_id, digest__in=[fact.digest for fact in facts], forgetting=None)
+    if forgetting.by_staff or again.exists():  # remembered afresh, it is new
+        return Removed(forgetting.owner_id, ids)
+    reach = Reach(Actor(forgetting.owner))
+    reach.add(facts)
+    copies = forget.removed_by(reach)
+    # Elsewhere, the same words were said afresh.
+    sessions = {fact.session_id for fact in facts} | set(forgetting.messages.values_list("session", flat=True))
+    texts = [(fact.content, session_id) for fact in facts for session_id in sessions if session_id]
+    return Removed(
+        forgetting.owner_id, ids, texts, None, lambda text, pk: pk in sessions and copies.paraphrases(text, pk)
+    )
 
 
 def make_final(forgetting_ids: Collection[UUID]) -> None:

@@ -1,5 +1,6 @@
 """Forgetting takes effect at once, and can be undone until it is erased. `reach.py` says what goes."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from itertools import groupby
 from uuid import UUID
@@ -15,14 +16,15 @@ from core.providers import chat
 from core.text.secrets import redact
 from facts import profile, reading, versions
 from facts.events import FactsForgotten, MessageForgotten, audience_of
-from facts.evidence.parts import Part
+from facts.evidence.parts import Part, text_in
+from facts.evidence.wording import key_terms
 from facts.forgetting import offers, sorting, traces
-from facts.forgetting.reach import Reach, reach_of, session_ids
+from facts.forgetting.reach import Reach, reach_of
 from facts.models import Fact, Forgetting
 from sessions_app import access, message_erasure, resends
 from sessions_app.copies import Removed, remove_copies
 from sessions_app.exchanges import text_of
-from sessions_app.models import Cut, Message
+from sessions_app.models import SPOKEN, Cut, Message
 
 
 def forgettable(actor: Actor, fact_id: UUID, field: str = "id") -> Fact:
@@ -67,13 +69,20 @@ def chosen_by_model(actor: Actor, ids: Collection[UUID], field: str = "id") -> l
 
 @transaction.atomic
 def forget(
-    actor: Actor, ids: Collection[UUID], reason: str = "", *, message_ids: Collection[UUID] = (), field: str = "id"
+    actor: Actor,
+    ids: Collection[UUID],
+    reason: str = "",
+    *,
+    message_ids: Collection[UUID] = (),
+    topic: str = "",
+    field: str = "id",
 ) -> dict[Forgetting, Reach]:
     """Forget all of these or, if one may not be, none. It is one entry for each owner."""
     for owner_id in sorted({actor.person.pk, *(forgettable(actor, pk, field).owner_id for pk in ids)}):
         lock_person(owner_id)
     done = {}
-    for reach in plan(actor, ids, message_ids, field):
+    for reach in plan(actor, ids, message_ids, field) or [Reach(Actor(actor.person))] * bool(topic):
+        reach.topic = topic
         forgetting = Forgetting(owner_id=reach.owner_id, by_staff=reach.by_staff, reason=redact(reason)[0])
         set_aside(reach, forgetting)
         traces.leave(reach, forgetting, actor)
@@ -110,22 +119,24 @@ def set_aside(reach: Reach, forgetting: Forgetting) -> None:
 
 def take_too(owner_id: int, forgetting: Forgetting | None, messages: dict[Message, Part]) -> None:
     """Add messages to an earlier forgetting. If that has been erased, so are they."""
-    rows = Message.objects.filter(pk__in=[message.pk for message in messages])
-    if not forgetting:
-        message_erasure.erase(rows, owner_id)
-    elif new := {message: messages[message] for message in rows.exclude(forgettings=forgetting)}:
+    rows = Message.objects.unerased().filter(pk__in=[message.pk for message in messages])
+    if new := {
+        message: messages[message] for message in (rows.exclude(forgettings=forgetting) if forgetting else rows)
+    }:
         cut(forgetting, new)
-        remove_copies(Removed(owner_id, [message.pk for message in new], texts_of(new), forgetting.pk))
+        remove_copies(
+            Removed(owner_id, [message.pk for message in new], texts_of(new), forgetting.pk if forgetting else None)
+        )
 
 
-def cut(forgetting: Forgetting, messages: dict[Message, Part]) -> None:
-    forgetting.messages.add(*messages)
+def cut(forgetting: Forgetting | None, messages: dict[Message, Part]) -> None:
+    if forgetting:
+        forgetting.messages.add(*messages)
     resends.block(messages)
+    pk = forgetting.pk if forgetting else None
+    parts = {message.pk: {} if part is None else {"spans": part} for message, part in messages.items()}
     message_erasure.apply(
-        [
-            Cut(forgetting_id=forgetting.pk, message_id=message.pk, part={} if part is None else {"spans": part})
-            for message, part in messages.items()
-        ]
+        [Cut(forgetting_id=pk, message_id=message_id, part=part) for message_id, part in parts.items()]
     )
 
 
@@ -133,12 +144,19 @@ def removed_by(reach: Reach, forgetting_id: UUID | None = None) -> Removed:
     ids = [*(fact.pk for fact in reach.facts), *(message.pk for message in reach.messages)]
     if reach.by_staff:  # copies by text may be the owner's private notes
         return Removed(reach.owner_id, ids, forgetting_id=forgetting_id)
-    said_in = {fact: session_ids(reach, fact) | {fact.session_id} for fact in reach.facts}
+    going: dict[UUID, set[str]] = defaultdict(set)
+    for message, part in reach.messages.items() if reach.facts else ():
+        going[message.session_id] |= key_terms(text_in(message, part)) if message.role in SPOKEN else set()
+    for fact, signs in reach.facts.items():
+        going[fact.session_id or fact.pk] |= signs.statement.terms
+    topic = key_terms(reach.topic)
 
     def paraphrases(text: str, session_id: UUID) -> bool:
-        return any(signs.is_given_away_by(text, session_id in said_in[fact]) for fact, signs in reach.facts.items())
+        names_topic = bool(topic) and topic <= key_terms(text)
+        return names_topic or any(signs.is_given_away_by(text, going[session_id]) for signs in reach.facts.values())
 
     texts = [*((fact.content, None) for fact in reach.facts), *texts_of(reach.messages)]
+    texts += [(reach.topic, None)] if topic else []
     return Removed(reach.owner_id, ids, texts, forgetting_id, paraphrases)
 
 

@@ -1,6 +1,6 @@
 """Messages that belong to a forgetting but are stored after it. Many agents store a turn only when it is over."""
 
-from collections.abc import Collection
+from functools import cache, partial
 from typing import Any
 from uuid import UUID
 
@@ -8,14 +8,15 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from core.accounts.actor import Actor
-from facts.evidence import cues, requests
+from facts.evidence import cues, requests, tool_calls
+from facts.evidence.parts import Part
 from facts.evidence.signs import is_about_speaker
 from facts.evidence.sources import RECENT
-from facts.evidence.wording import Statement, key_terms, tokens
+from facts.evidence.wording import key_terms
 from facts.forgetting import forget, traces
 from facts.models import Fact, Forgetting, Trace
 from sessions_app import exchanges, signals, tool_copies
-from sessions_app.exchanges import Exchange
+from sessions_app.exchanges import Exchange, text_of
 from sessions_app.models import Message, Role, Session
 
 
@@ -29,67 +30,79 @@ def scrub_copies(messages: list[Message], ids: set[UUID], **kwargs: Any) -> None
 
 @receiver(signals.appended)
 def take_late(actor: Actor, session: Session, messages: list[Message], **kwargs: Any) -> None:
+    owner_id = actor.person.pk
     since = min(timezone.now() - RECENT, *(message.at for message in messages))
-    if not (found := list(traces.recent(actor.person.pk).filter(created_at__gte=since))):
+    if not (recent := list(traces.recent(owner_id).filter(created_at__gte=since))):
         return
-    taken = False
-    for exchange in exchanges.holding(actor.person.pk, [message.pk for message in messages]):
-        terms = traces.digests(actor.person.pk, key_terms(exchange.text))
-        for trace in found:
-            if going := going_of(trace, exchange, terms, messages[0].seq):
-                forget.take_too(trace.owner_id, trace.forgetting, dict.fromkeys(going))
-                taken = True
-    if taken:
-        session.refresh_from_db()
+    digests = cache(lambda text: traces.digests(owner_id, key_terms(text)))
+
+    def share(trace: Trace, text: str) -> float:
+        return len(digests(text).intersection(trace.terms)) / len(trace.terms) if trace.terms else 0
+
+    for exchange in exchanges.holding(owner_id, [message.pk for message in messages]):
+        new = [message for message in messages if exchange.first_seq <= message.seq <= exchange.last_seq]
+        tools = tools_used(new)
+        # An exchange does not hold a message that has been erased.
+        prompt = exchange.prompt or session.messages.filter(seq=exchange.first_seq).first()
+        for trace in recent:
+            if going := going_of(trace, exchange, prompt, new, tools, partial(share, trace)):
+                forget.take_too(owner_id, trace.forgetting, going)
+                session.refresh_from_db()
 
 
-def going_of(trace: Trace, exchange: Exchange, terms: set[UUID], first_new_seq: int) -> Collection[Message]:
-    wanted = set(trace.terms or ())
-    prompt, is_recent = exchange.prompt, trace.created_at > timezone.now() - RECENT
+def tools_used(new: list[Message]) -> set[tuple[str, UUID]]:
+    """Each of our tools that was called, with each id in its result."""
+    results = [message for message in new if message.role == Role.TOOL and message.mentions]
+    named = {result: tool_copies.call_of(result)[1].get("name", "") for result in results}
+    tools = ("memory_forget", "memory_remember")
+    return {(tool, pk) for one, name in named.items() for tool in tools if name.endswith(tool) for pk in one.mentions}
+
+
+def going_of(
+    trace: Trace,
+    exchange: Exchange,
+    prompt: Message | None,
+    new: list[Message],
+    tools: set[tuple[str, UUID]],
+    share: requests.Share,
+) -> dict[Message, Part]:
+    is_recent = trace.created_at > timezone.now() - RECENT
     if prompt and prompt.pk in trace.prompt_ids:
-        replies = [reply for reply in exchange.replies if reply.seq >= first_new_seq]
-        # If only a part of the person's message went, a reply may well be to the rest.
-        return replies + calls_of(trace, exchange) if is_recent and (prompt.forgotten_at or wanted & terms) else []
-    is_asked = is_recent and requests.is_request(
-        exchange, is_current=is_current(trace, exchange), names_it=bool(wanted & terms)
-    )
-    return exchange.messages + calls_of(trace, exchange) if is_asked or said_it_before(trace, exchange, terms) else []
+        going = replies_to(prompt, [reply for reply in exchange.replies if reply in new], share) if is_recent else {}
+    elif is_recent and (("memory_forget", trace.fact_id) in tools or is_request(trace, exchange, share)):
+        going = requests.parts_of(exchange, share)
+        traces.add_request(trace, exchange)
+    elif ("memory_remember", trace.fact_id) in tools or said_it_before(trace, exchange, share):
+        going = dict.fromkeys(exchange.messages)
+    else:
+        return {}
+
+    def has_words(text: str) -> bool:
+        return bool(share(text))
+
+    return going | dict.fromkeys(tool_calls.revealing(exchange, has_words, has_words) if is_recent else [])
 
 
-def is_current(trace: Trace, exchange: Exchange) -> bool:
-    """Whether it was the last one when the fact was forgotten from its session, or is the first one since."""
-    if exchange.session_id != trace.asked_in or exchange.last_seq < trace.asked_at_seq:
+def replies_to(prompt: Message, replies: list[Message], share: requests.Share) -> dict[Message, Part]:
+    """If only a part of the person's message went, a reply may well be to the rest."""
+    if prompt.forgotten_at:
+        return dict.fromkeys(replies)
+    return requests.concerned(replies, share)
+
+
+def is_request(trace: Trace, exchange: Exchange, share: requests.Share) -> bool:
+    if requests.is_request(exchange, share, is_current=False):
+        return True
+    if exchange.session_id != trace.asked_in or not requests.is_request(exchange, share, is_current=True):
         return False
+    # It must be the exchange that was open when the fact was forgotten, or the first one since.
     between = {"seq__gt": trace.asked_at_seq, "seq__lt": exchange.first_seq}
     return not Message.objects.filter(session=exchange.session_id, role=Role.USER, **between).exists()
 
 
-def said_it_before(trace: Trace, exchange: Exchange, terms: set[UUID]) -> bool:
-    """Said after the forgetting, the same words are new."""
-    if not trace.fact_id or not (wanted := set(trace.terms or ())):
+def said_it_before(trace: Trace, exchange: Exchange, share: requests.Share) -> bool:
+    """In the session that the fact came from. Said after the forgetting, the same words are new."""
+    if exchange.session_id != trace.said_in or exchange.messages[0].at > trace.created_at:
         return False
-    results = exchange.rows().filter(role=Role.TOOL, is_tool_copy=True, mentions__contains=[trace.fact_id])
-    calls = (tool_copies.call_of(result)[1].get("name", "") for result in results)
-    if wanted & terms and any(name.endswith("memory_remember") for name in calls):
-        return True
-    if exchange.messages[0].at > trace.created_at or cues.other_people(exchange.prompt_text):
-        return False
-    if exchange.session_id == trace.said_in:
-        return bool(wanted & terms) and is_about_speaker(exchange.messages[:1])
-    return wanted <= terms and states_it(trace, exchange.prompt_text)
-
-
-def states_it(trace: Trace, text: str) -> bool:
-    """The fact's text may be erased by now, so it is pieced together from the words of this text that it had."""
-    wanted = set(trace.terms or ())
-    said = tokens(text)
-    places = [place for place, token in enumerate(said) if traces.digests(trace.owner_id, token.terms) & wanted]
-    kept = [token.word for place, token in enumerate(said) if place in places or token.word in cues.PREPOSITIONS]
-    return bool(places and Statement(" ".join(["user", *kept])).stated_in(text))
-
-
-def calls_of(trace: Trace, exchange: Exchange) -> list[Message]:
-    """Its tool calls that have a word of the fact. Our own tools' results have lost the fact already."""
-    calls = exchange.rows().filter(role=Role.ASSISTANT).exclude(tool_calls=[])
-    said = {one: key_terms(" ".join(call["arguments"] for call in one.original["tool_calls"])) for one in calls}
-    return [one for one, terms in said.items() if traces.digests(trace.owner_id, terms) & set(trace.terms or ())]
+    is_own = is_about_speaker(exchange.messages[:1]) and not cues.other_people(exchange.prompt_text)
+    return is_own and any(share(text_of(message)) for message in exchange.messages)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from uuid import UUID
+from functools import cache
 
 from django.contrib.postgres.fields import ArrayField
 from django.db.models import Func, Q, QuerySet, TextField, Value
@@ -12,7 +12,7 @@ from core.accounts.actor import Actor
 from core.accounts.labels import SHARED
 from core.search.similarity import Similarity
 from facts import citations, versions
-from facts.evidence import overlap, parts, requests, sources
+from facts.evidence import overlap, parts, requests, sources, tool_calls
 from facts.evidence.carrying_on import carrying_on, may_follow
 from facts.evidence.parts import Part
 from facts.evidence.signs import Signs
@@ -20,9 +20,8 @@ from facts.evidence.wording import key_terms
 from facts.forgetting import twins
 from facts.models import Episode, Fact, Status
 from sessions_app import exchanges
-from sessions_app.exchanges import Exchange, text_of
-from sessions_app.models import Message, Passage, Role
-from sessions_app.withholding import text_in
+from sessions_app.exchanges import Exchange
+from sessions_app.models import Message, Passage
 
 EXCHANGES_AFTER = 30  # that are read for what carries on. Further on, a session is searched like any other.
 MAX_REPLIES = 3  # an agent that writes more is at work on a task, so only its replies about the fact go
@@ -38,6 +37,8 @@ class Reach:
     sources: dict[Fact, list[Exchange]] = field(default_factory=dict)
     doubtful: list[Exchange] = field(default_factory=list)
     similar: list[Fact] = field(default_factory=list)
+    has_request: bool = False  # the calling session has the request to forget it
+    topic: str = ""  # titles and notes that name this go too
     similarity: Similarity = field(default_factory=Similarity)
 
     @property
@@ -100,16 +101,18 @@ def take_sources(reach: Reach, fact: Fact, signs: Signs) -> None:
 
 
 def sources_of(reach: Reach, fact: Fact, signs: Signs) -> Iterator[Exchange]:
-    cited = exchanges.holding(reach.owner_id, citations.stored([fact])[fact.pk])
+    stored = citations.stored([fact])[fact.pk]
+    cited = exchanges.holding(reach.owner_id, stored)
     signs.prepare(cited)
     for exchange in cited:
         if is_cited_by_chance(signs, exchange, cited):
             reach.doubtful.append(exchange)
         else:
             yield exchange
-    # Even one that is cited already is looked at afresh, since its turn may have been stored after that.
-    occasions = [citations.occasion_of(one, fact) for one in Episode.objects.filter(fact=fact, owner=reach.owner_id)]
-    if not occasions and not cited and fact.session_id:  # as an import may bring it
+    # With no source yet, a cited one is looked at afresh too, since its turn may have been stored very late.
+    episodes = (citations.uncited() if stored else Episode.objects).filter(fact=fact, owner=reach.owner_id)
+    occasions = [citations.occasion_of(episode, fact) for episode in episodes]
+    if not occasions and not stored and fact.session_id:  # as an import may bring it
         occasions = [sources.Occasion(fact.created_at, fact.session_id, None, fact.project)]
     for occasion in occasions:
         source = sources.find(signs, reach.owner_id, occasion)
@@ -141,20 +144,18 @@ def take_exchange(reach: Reach, signs: Signs, exchange: Exchange) -> None:
         # Where the message plainly states another version, that one tells which part goes.
         stating = (other for other in [signs, *reach.facts.values()] if other.stated_in(prompt))
         reach.take(prompt, part := parts.part_of(next(stating, signs), prompt))
+    said = parts.text_in(prompt, part) if prompt else ""
     is_mixed = part is not None or len(exchange.replies) > MAX_REPLIES
     for reply in exchange.replies:
-        reach.take(reply, parts.part_of(signs, reply, has_other_topics=True) if is_mixed else None)
-    take_tool_calls(reach, exchange, signs.statement.terms)
+        reach.take(reply, parts.part_of(signs, reply, "" if part is None else said) if is_mixed else None)
 
-
-def take_tool_calls(reach: Reach, exchange: Exchange, terms: set[str]) -> None:
-    """Those that have a word of the fact, such as a search for recipes with it. A message with calls goes whole."""
-    for message in exchange.rows().exclude(role=Role.USER).select_related("session").iterator():
-        if message.role == Role.TOOL and message.is_tool_copy:
-            continue  # it loses the fact alone, as all tool copies do
-        arguments = [text_in(call["arguments"]) for call in message.original["tool_calls"]]
-        if terms & key_terms(" ".join([text_of(message)] if message.role == Role.TOOL else arguments)):
-            reach.take(message)
+    # In the midst of a task, one shared word may be chance, and the person's words are those of the task.
+    terms = signs.statement.terms | (key_terms(said) if part or not is_mixed else set())
+    enough = min(2, len(terms)) if is_mixed else 1
+    for message in tool_calls.revealing(
+        exchange, lambda text: bool(terms & key_terms(text)), lambda text: len(terms & key_terms(text)) >= enough > 0
+    ):
+        reach.take(message)
 
 
 def take_statements(reach: Reach, signs: Signs) -> None:
@@ -179,16 +180,21 @@ def with_terms(reach: Reach, terms: list[str]) -> QuerySet[Passage]:
 
 def take_request(reach: Reach, actor: Actor) -> None:
     """The request to forget it, as far as that is stored. For the rest, see `late.py`."""
-    terms = {term for signs in reach.facts.values() for term in signs.statement.terms}
-    recent = sources.recent_exchanges(reach.owner_id, timezone.now()) if terms else []
-    current = exchanges.around(reach.owner_id, actor.session_id, exchanges.END) if actor.session_id else []
-    for exchange in [*recent, *current]:
-        names_it = not terms.isdisjoint(key_terms(exchange.text))
-        if requests.is_request(exchange, is_current=exchange in current, names_it=names_it):
-            for message in exchange.messages:
-                reach.take(message)
-            take_tool_calls(reach, exchange, terms)
+    statements = [signs.statement for signs in reach.facts.values() if signs.statement.terms]
+    terms_of = cache(key_terms)
 
+    def share(text: str) -> float:
+        return max((len(one.terms & terms_of(text)) / len(one.terms) for one in statements), default=0)
 
-def session_ids(reach: Reach, fact: Fact) -> set[UUID]:
-    return {exchange.session_id for exchange in reach.sources.get(fact, [])}
+    last = exchanges.around(reach.owner_id, actor.session_id, exchanges.END, before=1) if actor.session_id else []
+    current = last if last and requests.is_confirmation(last[-1]) else last[-1:]
+    found = [one for one in current if requests.is_request(one, share, is_current=True)]
+    # One that has its reply may be an earlier request, for something else.
+    found = [one for one in found if not any(message.forgotten_at for message in one.messages)]
+    reach.has_request = bool(found)
+    recent = sources.recent_exchanges(reach.owner_id, timezone.now()) if statements else []
+    for exchange in found + [one for one in recent if requests.is_request(one, share, is_current=False)]:
+        for message, part in requests.parts_of(exchange, share).items():
+            reach.take(message, part)
+        for message in tool_calls.revealing(exchange, lambda text: bool(share(text)), lambda text: bool(share(text))):
+            reach.take(message)

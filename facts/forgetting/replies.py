@@ -23,7 +23,7 @@ EXCERPT_CHARACTERS = 300
 
 class ExcerptResponse(PlaceResponse):
     message_id = serializers.UUIDField()
-    excerpt = serializers.CharField(required=False, allow_blank=True, help_text="It needs the `read` scope.")
+    excerpt = serializers.CharField(required=False, allow_blank=True, help_text="If the caller may read the message.")
 
 
 class GoneResponse(PlaceResponse):
@@ -55,21 +55,23 @@ def reply_for(actor: Actor, ids: Collection[UUID], reaches: Collection[Reach]) -
     found = Fact.objects.visible_to(actor).in_bulk(similar_ids)
     similar = [found[pk] for pk in similar_ids if pk in found][:MAX_OFFERED]
     receipts.leave(actor, "forget", [fact.pk for fact in similar], [message.pk for message in offered])
+    # Another project's message can be forgotten from here, but not read.
+    in_project = set(Message.objects.visible_to(actor).filter(pk__in=[message.pk for message in offered]).only("pk"))
     terms = {term for reach in reaches for signs in reach.facts.values() for term in signs.statement.terms}
     along = [fact for reach in reaches for fact in reach.facts if fact.pk not in ids]
     return {
         "forgotten": list(dict.fromkeys(ids)),
         "also_forgotten": [fact.pk for fact in along if actor.shared_label in (None, fact.label)],
         "messages": [show_gone(actor, message, gone[message]) for message in went],
-        "also_mentioned_in": [show(actor, message, excerpt(message.content, terms)) for message in offered],
+        "also_mentioned_in": [show(actor, message, terms, message in in_project) for message in offered],
         "similar_facts": [{"id": fact.pk, "excerpt": excerpt(fact.content, terms)} for fact in similar],
         "degraded": sorted({reason for reach in reaches for reason in reach.similarity.degraded}),
     }
 
 
-def show(actor: Actor, message: Message, text: str) -> dict[str, Any]:
+def show(actor: Actor, message: Message, terms: set[str], is_readable: bool) -> dict[str, Any]:
     shown = show_place(actor, message) | {"message_id": message.pk}
-    return shown | {"excerpt": text} if actor.has(Scope.READ) else shown
+    return shown | {"excerpt": excerpt(message.content, terms)} if is_readable and actor.has(Scope.READ) else shown
 
 
 def show_gone(actor: Actor, message: Message, part: Part) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from core.accounts.actor import Actor
 from core.search import engine
+from facts.evidence import tool_calls
 from facts.evidence.wording import key_terms
 from facts.forgetting import offers
 from facts.forgetting.reach import Reach, reach_of
@@ -50,6 +51,9 @@ def find(actor: Actor, topic: str) -> Found:
     rests = {one: cuts.without(one.original, {"spans": going[one]})["content"] for one in messages if going.get(one)}
     messages = [one for one in messages if one not in going or one in rests]
 
-    ticked: set[Fact | Message] = {*naming, *(one for one in messages if names_it(rests.get(one, one.content)))}
+    calls = [one for exchange in found for one in tool_calls.revealing(exchange, names_it, names_it)]
+    calls = [one for one in calls if one not in going and one not in messages and not one.forgotten_at]
+
+    ticked: set[Fact | Message] = {*naming, *calls, *(one for one in messages if names_it(rests.get(one, one.content)))}
     is_cut = len(facts) == MAX_FACTS or len(hits) == MAX_MESSAGES <= len(ids)
-    return Found(facts, reach, messages, ticked, is_cut, results.degraded)
+    return Found(facts, reach, messages + calls, ticked, is_cut, results.degraded)

@@ -12,6 +12,7 @@ from core.jobs.housekeeping import every_minute
 from facts.evidence.wording import Statement
 from facts.forgetting.reach import Reach
 from facts.models import RESTORE_WINDOW, Fact, Forgetting, Trace
+from sessions_app.exchanges import Exchange
 from sessions_app.models import Role, Session
 
 
@@ -24,14 +25,17 @@ def digest_of_all(owner_id: int, terms: Iterable[str]) -> UUID:
 
 
 def leave(reach: Reach, forgetting: Forgetting, actor: Actor) -> None:
-    asked_in = Session.objects.filter(pk=actor.session_id).first() if actor.session_id and not reach.by_staff else None
+    is_awaited = not reach.by_staff and not reach.has_request
+    asked_in = Session.objects.filter(pk=actor.session_id).first() if actor.session_id and is_awaited else None
     common = {
         "owner_id": reach.owner_id,
         "forgetting": forgetting,
         "created_at": forgetting.created_at,
         "asked_in": asked_in and asked_in.pk,
         "asked_at_seq": asked_in.last_seq if asked_in else 0,
-        "prompt_ids": [message.pk for message in reach.messages if message.role == Role.USER] if reach.facts else [],
+        "prompt_ids": [message.pk for message in reach.messages if message.role == Role.USER]
+        if reach.facts or reach.has_request
+        else [],
     }
     described: list[tuple[UUID | None, UUID | None, set[str]]]
     described = [(fact.pk, fact.session_id, signs.statement.terms) for fact, signs in reach.facts.items()]
@@ -45,6 +49,13 @@ def leave(reach: Reach, forgetting: Forgetting, actor: Actor) -> None:
         )
         for fact_id, said_in, terms in described or [(None, None, set())]
     )
+
+
+def add_request(trace: Trace, exchange: Exchange) -> None:
+    """The request has been stored, so no other is awaited. Its replies may be yet to come."""
+    trace.asked_in = None
+    trace.prompt_ids += [exchange.prompt.pk] if exchange.prompt else []
+    trace.save(update_fields=["asked_in", "prompt_ids"])
 
 
 def recent(owner_id: int) -> QuerySet[Trace]:

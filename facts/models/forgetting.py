@@ -61,7 +61,7 @@ class Trace(models.Model):
     # Keyed digests of its key terms, one by one. They could be guessed one by one too, so they last for seven days.
     terms = ArrayField(models.UUIDField(), null=True)
     said_in = models.UUIDField(null=True)  # the fact's session
-    asked_in = models.UUIDField(null=True)  # the session from which it was forgotten
+    asked_in = models.UUIDField(null=True)  # the session from which it was forgotten, until that has the request
     asked_at_seq = models.IntegerField(default=0)
     prompt_ids = ArrayField(models.UUIDField(), default=list)  # messages that went, whose replies may yet be stored
     created_at = models.DateTimeField(default=timezone.now)

@@ -23,6 +23,7 @@ from sessions_app.models import Message, Passage, Role
 
 # Likenesses, as `Similarity.between` gives them.
 MIN_IN_SOURCE = 0.3
+MIN_IF_NAMED = 0.33
 MIN_IF_NEAR = 0.4
 MIN_ELSEWHERE = 0.5
 MIN_TO_QUERY = 0.25  # for what is left of a passage
@@ -66,19 +67,25 @@ class Outdated:
 
     def in_source(self, said: dict[str, set[str]], source: Exchange) -> list[str]:
         found = self.naming(said) + self.in_other_words(said, MIN_IN_SOURCE)
-        is_worded = not self.old_terms.isdisjoint(key_terms(source.prompt_text))
-        return found if found or is_worded else list(said)
+        prompt = terms_by_clause(source.prompt_text)
+        outdated = {*self.naming(prompt), *self.in_other_words(prompt, MIN_IN_SOURCE)}
+        if outdated == set(prompt):  # the person said nothing else, so an echo in any words is of the old value
+            found += [text for text, terms in said.items() if terms & self.signs.statement.terms]
+        return found if found or outdated else list(said)
 
     def gives_it(self, text: str, role: str, carries_on: bool) -> bool:
         statement = self.signs.statement
         if statement.stated_in(text, role):
             return True
-        if carries_on and len(self.old_terms & key_terms(text)) >= min(len(self.old_terms) / 2, 1.5):
-            return True
-        if not statement.is_personal or not self.signs.can_judge_text(text):
-            return overlap.says(text, statement.text)
+        if not self.signs.can_judge_text(text):
+            return carries_on or overlap.says(text, statement.text)
         pronouns = cues.FIRST_PERSON if role == Role.USER else cues.SECOND_PERSON
-        return cues.uses(pronouns, text) and self.signs.likeness([text]) >= MIN_ELSEWHERE
+        is_own = cues.uses(pronouns, text) if statement.is_personal else overlap.says(text, statement.text)
+        return (carries_on or is_own) and self.signs.likeness([text]) >= (MIN_IF_NAMED if carries_on else MIN_ELSEWHERE)
+
+
+def terms_by_clause(text: str) -> dict[str, set[str]]:
+    return {text[start:end]: key_terms(text[start:end]) for start, end in clauses(text)}
 
 
 def is_near(episode: Episode, passage: Passage) -> bool:
@@ -96,14 +103,13 @@ def still_true(actor: Actor, query: str, hits: list[engine.Hit[Passage]]) -> lis
     outdated = concerning(actor, facts, query, [hit.row for hit in hits], similarity)
     kept = []
     for hit in hits:
-        texts = [hit.row.content[start:end] for start, end in clauses(hit.row.content)] if outdated else []
-        said = {text: key_terms(text) for text in texts}
+        said = terms_by_clause(hit.row.content) if outdated else {}
         if gone := {text for fact in outdated for text in fact.clauses_of(hit.row, said)}:
-            rest = [text for text in texts if text not in gone]
+            rest = [text for text in said if text not in gone]
             is_close = similarity.can_judge(query) and similarity.between([query], rest) >= MIN_TO_QUERY
             if not is_close and key_terms(query).isdisjoint(key_terms(" ".join(rest))):
                 continue
-            hit.row.content = " ".join("…" if text in gone else text for text in texts)
+            hit.row.content = " ".join("…" if text in gone else text for text in said)
         kept.append(hit)
     return kept
 

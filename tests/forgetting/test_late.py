@@ -91,8 +91,8 @@ def test_a_turn_that_was_said_before_and_arrives_after_goes(alice, epilepsy):
     before = (timezone.now() - timedelta(seconds=5)).isoformat()
     erase(alice, epilepsy)
     alice.say("chat", user("with my epilepsy, can I dive?", at=before), assistant("Not alone.", at=before))
-    alice.say("other", user("I have epilepsy.", at=before), user("My sister has epilepsy.", at=before))
-    assert (left(alice), left(alice, "other")) == (list(WEATHER), ["My sister has epilepsy."])
+    alice.say("chat", user("My sister has epilepsy.", at=before))
+    assert left(alice) == [*WEATHER, "My sister has epilepsy."]
 
 
 @pytest.mark.parametrize("days", [0, 8])
@@ -109,3 +109,50 @@ def test_what_was_erased_is_not_learnt_again_from_what_was_said_before(alice, mo
     model.say(finds(fact("The user has epilepsy.")))
     learn(alice, "new", "I have epilepsy.")
     assert alice.facts() == ["The user has epilepsy."]
+
+
+@pytest.mark.parametrize("session", ["chat", "work"])
+@pytest.mark.parametrize(
+    "said",
+    [
+        "The live server ran out of memory again, why?",
+        "Forget the CSS for now, why is the site not live?",
+        "Add to your memory that my sister lives in Hamburg",
+        "Actually put it back in your memory: I live in Berlin",
+    ],
+)
+def test_talk_of_memory_and_forgetting_is_no_request(alice, said, session):
+    alice.tool("memory_forget", fact_ids=[alice.remember("User lives in Berlin", session="chat")], session="chat")
+    talk(alice, session, (said, "Sure."))
+    assert left(alice, session) == [said, "Sure."]
+
+
+def test_a_request_takes_its_own_clause_of_a_longer_message(alice, epilepsy):
+    alice.say("chat", "Forget that I have epilepsy. Also, when is the migration?")
+    alice.tool("memory_forget", fact_ids=[epilepsy], session="chat")
+    alice.say("chat", assistant("Your epilepsy is gone. The migration is on Friday."))
+    assert left(alice)[2:] == ["[forgotten] Also, when is the migration?", "[forgotten] The migration is on Friday."]
+
+
+def test_a_request_that_had_to_be_confirmed_goes(alice, epilepsy):
+    talk(alice, "chat", ("Delete the epilepsy thing", "Shall I remove the note on your epilepsy?"), ("yes",))
+    alice.tool("memory_forget", fact_ids=[epilepsy], session="chat")
+    assert "epilepsy" not in str(left(alice))
+
+
+def test_each_request_goes_with_its_own_entry(alice, epilepsy):
+    bees = alice.remember("User keeps bees", session="chat")
+    for pk, asked in ((epilepsy, "Forget my epilepsy"), (bees, "Forget my bees")):
+        alice.tool("memory_forget", fact_ids=[pk], session="chat")
+        talk(alice, "chat", (asked, "Done."))
+    erase(alice, bees)
+    alice.post(f"facts/{epilepsy}/restore")
+    assert left(alice) == [*WEATHER, "Forget my epilepsy", "Done."]
+
+
+def test_erasure_takes_what_the_agent_wrote_meanwhile_in_that_session_alone(alice, epilepsy):
+    alice.delete(f"facts/{epilepsy}")
+    alice.patch("sessions/chat", title="Diving with epilepsy")
+    alice.tool("session_scratchpad", session="new", key="plan", value="User has epilepsy. Book the neurologist.")
+    erase(alice, epilepsy)
+    assert (tables_holding("Diving"), tables_holding("neurologist")) == ([], ["sessions_app_note"])

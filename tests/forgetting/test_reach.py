@@ -268,3 +268,81 @@ def test_a_sessions_facts_can_be_listed(alice):
     alice.remember(HAS_DIABETES, session="chat")
     alice.remember("User keeps bees")
     assert alice.facts("session=chat") == [HAS_DIABETES]
+
+
+@pytest.mark.parametrize(
+    ("fact", "said", "after"),
+    [
+        ("User is pregnant", "I'm 8 weeks along, can I eat sushi?", "How long is an elephant pregnant?"),
+        ("User's annual salary is $145,000", "I make 145k a year", "Write a job ad, annual salary $60,000"),
+        ("User's annual salary is $145,000", "I make 145k, what can I afford?", "How much should I tip in Japan?"),
+        ("User has diabetes", DIABETES[0], "I need a birthday cake recipe for my team party"),
+    ],
+)
+def test_the_next_turn_is_not_taken_for_its_topic(alice, fact, said, after):
+    talk(alice, "chat", (said, "Noted."))
+    pk = alice.remember(fact, session="chat")
+    talk(alice, "chat", (after, "Here you are."))
+    erase(alice, pk)
+    assert left(alice)[-2:] == [after, "Here you are."]
+
+
+@pytest.mark.parametrize("path", ["sessions/chat", "sessions/chat/messages/3?erase=true"])
+def test_nothing_takes_the_place_of_a_source_that_was_erased(alice, path):
+    talk(alice, "chat", ("Give me meals for my toddler", "Try pasta and peas."), DIABETES[:1])
+    pk = alice.remember(HAS_DIABETES, session="chat")
+    alice.delete(path)
+    talk(alice, "chat", ("Give me a dessert with lots of sugar", "Try fudge."))
+    before = left(alice)
+    erase(alice, pk)
+    assert left(alice) == before
+
+
+@pytest.mark.parametrize("task", ["Fix the flaky login test in this project", "Schreib mir eine Regex für das Datum"])
+def test_a_fact_from_a_file_leaves_the_task(alice, task):
+    alice.say("chat", task)
+    erase(alice, alice.remember("The project runs its tests with pytest-xdist on 4 workers", session="chat"))
+    assert left(alice) == [task]
+
+
+@pytest.mark.parametrize("session", [{"session": "chat"}, {}])
+def test_naming_ones_family_is_still_about_oneself(alice, session):
+    talk(alice, "chat", ("my wife and I are getting divorced", "I'm sorry to hear that."))
+    pk = alice.remember("User is going through a divorce", **session)
+    talk(alice, "chat", ("Does my wife get half the house in the divorce?", "Usually a divorce splits it."))
+    erase(alice, pk)
+    assert left(alice) == []
+
+
+def test_a_task_that_shares_the_exchange_stays(alice):
+    read = call("Read", "c1", path="test_invoice.py"), result("c1", "assert due_date(friday) == monday")
+    asked = "Fix the failing invoice test. By the way I'm out Friday for my chemo appointment."
+    alice.say("chat", user(asked), *read, assistant("The rounding was wrong, and the test passes now."))
+    erase(alice, alice.remember("User has a chemotherapy appointment on Friday", session="chat"))
+    assert left(alice)[:2] == ["Fix the failing invoice test. [forgotten]", read[1]["content"]]
+    assert "rounding" in left(alice)[2]
+
+
+def test_the_details_that_follow_a_plain_statement_go_with_it(alice):
+    talk(
+        alice,
+        "chat",
+        ("I have gambling debts. It's about 40k. Make a repayment plan.", "To clear 40k, pay 834 a month."),
+    )
+    erase(alice, alice.remember("User has gambling debts", session="chat"))
+    assert "40k" not in str(left(alice))
+
+
+def test_titles_and_notes_that_only_share_a_word_stay(alice):
+    alice.post("sessions", key="chat", title="Berlin marathon training plan")
+    alice.say("chat", "I live in Berlin")
+    alice.tool("session_scratchpad", session="chat", key="deploy", value="site goes live Friday")
+    erase(alice, alice.remember("User lives in Berlin", session="chat"))
+    assert tables_holding("Berlin marathon") == ["sessions_app_session"] and tables_holding("goes live")
+
+
+def test_another_projects_message_is_offered_without_its_text(alice):
+    home, work = (alice.with_headers(**{"Memoryhub-Project": name}) for name in ("home", "work"))
+    home.say("chat", "My therapist says my insomnia is from the affair")
+    [offer] = work.delete(f"facts/{work.remember('User has trouble sleeping', session='w')}")["also_mentioned_in"]
+    assert "excerpt" not in offer

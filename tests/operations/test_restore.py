@@ -288,3 +288,31 @@ def test_sentences_that_were_erased_or_forgotten_since_stay_so(alice, backup):
     )
     alice.post(f"facts/{chess}/restore")
     assert left(alice, "two") == ["I play chess. The lift needs repair."]
+
+
+@pytest.mark.parametrize("erased", [False, True])
+def test_titles_and_notes_that_went_with_a_newer_fact_stay_away(alice, backup, erased):
+    alice.post("sessions", key="chat", title="Diabetic dinners")
+    alice.say("chat", "I have diabetes, what should I cook?")
+    alice.patch("sessions/chat/scratchpad", values={"diet": "user has diabetes", "diabetes": "yes"})
+    backup.take()
+    pk = alice.remember("User has diabetes", session="chat")
+    alice.delete(f"facts/{pk}?erase={erased}")
+    backup.restore()
+    assert "diabet" not in str([alice.get(f"sessions/chat{path}") for path in ("", "/scratchpad")]).lower()
+    if erased:
+        assert tables_holding("diabet") == []
+    else:
+        alice.post(f"forgotten/{Forgetting.objects.get().pk}/restore")
+        assert alice.get("sessions/chat")["title"] == "Diabetic dinners"
+
+
+def test_a_message_with_an_erased_and_a_forgotten_sentence_keeps_the_rest(alice, backup):
+    alice.say("chat", "I keep bees, and I play chess. The printer needs toner.")
+    bees, chess = (alice.remember(text, session="chat") for text in ("User keeps bees", "User plays chess"))
+    backup.take()
+    alice.delete(f"facts/{chess}")
+    alice.delete(f"facts/{bees}?erase=true")
+    backup.restore()
+    alice.delete(f"facts/{chess}?erase=true")
+    assert left(alice) == ["[forgotten] The printer needs toner."]

@@ -9,7 +9,7 @@ from django.utils.html import escape
 
 from core.accounts.models import AuditEntry
 from core.jobs.models import Job
-from facts.models import Fact, Forgetting
+from facts.models import Episode, Fact, Forgetting
 from memoryhub.portal.transfer import urls as transfer_urls
 from sessions_app.models import Session
 from tests.cast import run_jobs
@@ -58,6 +58,7 @@ def test_markup_stays_text_on_every_page_and_in_every_live_update(alice, portal)
 def test_query_counts_stay_flat_as_rows_grow(alice, portal):
     def counts():
         run_jobs()
+        Episode.objects.update(is_cited=True)  # as after an hour; until then, pages work out a bounded number
         requests = {name: (portal.get, path) for name, path in world.pages("alice").items()}
         requests |= {path: (portal.get, path) for path in world.FORMS}
         del requests["forget"]  # it looks for the source of each version, and these rows add versions

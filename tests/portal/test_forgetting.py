@@ -7,7 +7,7 @@ from sessions_app.models import Message
 from tests.cast import run_jobs
 from tests.portal.conftest import Visitor, words
 from tests.scan import tables_holding
-from tests.turns import assistant
+from tests.turns import assistant, call, result
 
 
 @pytest.mark.parametrize("ending", ["restore", "erase"])
@@ -109,3 +109,21 @@ def test_erasing_everything_needs_my_name_and_leaves_nothing(alice, bob, portal)
     portal.submits("/account/erase", name="alice")
     assert not tables_holding("zebra")
     assert Fact.objects.get().owner == bob.person
+
+
+def test_a_topic_takes_the_titles_notes_and_tool_calls_that_name_it(alice, portal):
+    alice.post("sessions", key="chat", title="Zebra safari")
+    searched = call("web", "c1", q="zebra tours"), result("c1", "Three tours")
+    alice.say("chat", "Where can I see a zebra?", *searched, assistant("Try Kenya."))
+    alice.tool("session_scratchpad", session="chat", key="plan", value="zebra tour booked")
+    page = portal.post("/memories/forget-about", {"topic": "zebra"})
+    assert "Zebra safari" in words(page) and "zebra tour booked" in words(page)
+    portal.submits("/memories/forget", **{name: ticked_in(page, name) for name in ("message", "topic")})
+    portal.submits(f"/forgotten/{Forgetting.objects.get().pk}/erase")
+    assert tables_holding("zebra") == []
+
+
+def test_a_session_offers_a_memory_that_was_remembered_with_no_header(alice, portal):
+    alice.say("chat", "I keep bees.")
+    alice.remember("User keeps bees")
+    assert "User keeps bees" in portal.reads(f"/sessions/{alice.get('sessions/chat')['id']}/erase")

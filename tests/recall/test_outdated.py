@@ -52,3 +52,26 @@ def test_the_correction_and_bystanders_are_still_recalled(alice, recall):
     text = recall("Who lives in Porto, and what wine is made in Porto?")
     assert "My sister" in text and "Port wine" in text and "I live in Porto" not in text
     assert "bakery" in recall("Why did I move from Porto?")
+
+
+@pytest.mark.parametrize(
+    ("said", "query", "old", "kept"),
+    [
+        ("I live in Porto with my wife", "Where do I live?", "Porto", "Lisbon"),
+        ("I live in Porto, Sam has a shellfish allergy", "What is Sam allergic to?", "Porto", "shellfish"),
+        ("Ich wohne in Porto und mein Hund heißt Bello", "Wie heißt mein Hund?", "Porto", "Bello"),
+    ],
+)
+def test_clauses_as_people_join_them(alice, recall, said, query, old, kept):
+    alice.say("chat", said)
+    alice.remember("User lives in Lisbon", supersedes=[alice.remember("User lives in Porto", session="chat")])
+    text = recall(query)
+    assert kept in text and old not in text
+
+
+def test_the_old_value_in_another_sense_is_still_recalled(alice, recall):
+    alice.say("chat", "I work at Google")
+    old = alice.remember("User works at Google", session="chat")
+    talk(alice, "chat", ("How do I export a Google Sheet to CSV?", "In Google Sheets, use File and Download."))
+    alice.remember("User works at Stripe", supersedes=[old])
+    assert "Download" in recall("export a Google Sheet to CSV")

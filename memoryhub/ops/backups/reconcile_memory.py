@@ -14,9 +14,10 @@ from facts.forgetting.reach import Reach
 from facts.models import Fact, Forgetting, Trace
 from memoryhub.ops.backups.reconcile_access import AccessChanges
 from memoryhub.transfer.models import Origin
-from sessions_app import cuts, lifecycle, message_erasure
+from sessions_app import lifecycle
 from sessions_app.events import SessionErased
 from sessions_app.models import Message, Session
+from sessions_app.reconciling import Taken
 
 
 class MemoryChanges:
@@ -28,9 +29,7 @@ class MemoryChanges:
         forgettings = Forgetting.objects.order_by("created_at")
         self.waiting = [(one, forget.what_went(one)) for one in forgettings]
         self.traces = list(Trace.objects.all())
-        stored = Message.objects.unerased().filter(pk__in=Tombstone.objects.values("pk"))
-        # Of these, some sentences were erased.
-        self.trimmed = {one.pk: one.original for one in stored if cuts.has_gaps(one.original["content"])}
+        self.taken = Taken()
         shared = [entry.details["fact"] for entry in access.entries if entry.action == FactShared.action]
         reshared = list(versions.all_facts().filter(pk__in=shared))
         self.labels = {fact.pk: fact.label for fact in [*reshared, *versions.before(reshared)]}
@@ -42,9 +41,10 @@ class MemoryChanges:
         for entry in self.access.entries:
             repeat(entry, self.access)
         erase_again(self.erased & tombstoned_but_stored())
-        message_erasure.overwrite(self.trimmed)
+        self.taken.take_titles_and_notes()
         for forgetting, reach in self.waiting:
             forget_again(forgetting, reach)
+        self.taken.take_the_rest(ids_of(Forgetting.objects.all()))
         trace_again(self.traces, self.access)
         if any(entry.action == FactShared.action for entry in self.access.entries):
             for fact in versions.all_facts().filter(pk__in=list(self.labels)):

@@ -14,12 +14,14 @@ from core import limits
 from core.accounts.actor import Actor
 from core.errors import Invalid
 from facts import reading, versions
+from facts.evidence.wording import key_terms
 from facts.forgetting import erase, forget, offers, restore, sorting
 from facts.forgetting.reach import Reach, reach_of
 from facts.models import RESTORE_WINDOW, Fact, Status
 from memoryhub.portal.decorators import action, page
 from memoryhub.portal.facts.cards import cards
 from memoryhub.portal.facts.going import Going
+from memoryhub.portal.facts.topic import TopicForm
 from memoryhub.portal.forms import Form
 from memoryhub.portal.pagination import paged
 from sessions_app.models import Message, Session
@@ -48,12 +50,14 @@ def own_facts(actor: Actor, ids: set[UUID]) -> list[Fact]:
 def forget_facts(request: HttpRequest, actor: Actor) -> HttpResponse:
     facts = own_facts(actor, ids_in(request.POST if request.method == "POST" else request.GET, "id"))
     ticked = own_messages(actor, ids_in(request.POST, "message"))
-    if not facts and not ticked:
+    topic = TopicForm(request.POST)
+    named = topic.cleaned_data["topic"] if topic.is_valid() else ""
+    if not facts and not ticked and not key_terms(named):
         messages.warning(request, "Tick the memories to forget first.")
         return redirect("memories")
     if request.method != "POST":
         return preview(request, actor, facts)
-    [reach] = forget.forget(actor, [fact.pk for fact in facts], message_ids=ticked).values()
+    [reach] = forget.forget(actor, [fact.pk for fact in facts], message_ids=ticked, topic=named).values()
     messages.success(request, f"Forgot {counted(reach)}. {CAN_RESTORE}")
     is_review = facts and all(fact.status == Status.DRAFT for fact in facts)
     return redirect("review" if is_review else "memories")
@@ -69,7 +73,7 @@ def counted(reach: Reach) -> str:
     ids = {fact.pk for fact in reach.facts}
     facts, said = sum(fact.superseded_by_id not in ids for fact in reach.facts), len(reach.messages)
     counts = [f"{facts} {pluralize(facts, 'memory,memories')}"] * bool(facts)
-    return " and ".join(counts + [f"{said} message{pluralize(said)}"] * bool(said))
+    return " and ".join(counts + [f"{said} message{pluralize(said)}"] * bool(said)) or "the titles and notes"
 
 
 def preview(request: HttpRequest, actor: Actor, facts: list[Fact]) -> HttpResponse:

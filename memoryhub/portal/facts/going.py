@@ -6,7 +6,7 @@ from facts.evidence.parts import Part
 from facts.forgetting import forget
 from facts.forgetting.reach import Reach
 from facts.models import Fact
-from sessions_app import titles
+from sessions_app import scratchpad, titles
 from sessions_app.exchanges import text_of
 from sessions_app.models import Message
 
@@ -18,9 +18,10 @@ class Going:
         said = sorted(reach.messages, key=lambda message: (message.at, message.seq))
         listed = [message for message in said if not message.forgotten_at]
         self.messages = [(message, pieces(message, reach.messages[message])) for message in listed]
-        self.titled = titles.revealing(forget.removed_by(reach))
+        copies = forget.removed_by(reach)
+        self.titled, self.notes = titles.revealing(copies), scratchpad.revealing(copies)
         self.degraded = reach.similarity.degraded
-        self.is_empty = not (self.facts or self.messages or self.titled or self.degraded)
+        self.is_empty = not (self.facts or self.messages or self.titled or self.notes or self.degraded)
 
 
 def pieces(message: Message, part: Part) -> list[tuple[str, bool]]:

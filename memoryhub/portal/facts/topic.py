@@ -6,11 +6,13 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 
 from core.accounts.actor import Actor
-from facts.forgetting import topics
+from facts.forgetting import forget, topics
+from facts.forgetting.reach import Reach
 from facts.models import RESTORE_WINDOW
 from memoryhub.portal.decorators import page
 from memoryhub.portal.facts.going import Going
 from memoryhub.portal.forms import Form
+from sessions_app import scratchpad, titles
 
 
 class TopicForm(Form):
@@ -22,7 +24,10 @@ def forget_about(request: HttpRequest, actor: Actor) -> HttpResponse:
     form, context = TopicForm.posted(request), dict[str, Any](days=RESTORE_WINDOW.days)
     if form.is_valid():
         found = topics.find(actor, form.cleaned_data["topic"])
+        naming = forget.removed_by(Reach(actor, topic=form.cleaned_data["topic"]))
         context |= {
+            "titled": titles.revealing(naming),
+            "notes": scratchpad.revealing(naming),
             "facts": [(fact, fact in found.naming) for fact in found.facts],
             "going": found.reach and Going(found.reach, found.facts),
             "said": [(message, message in found.naming) for message in found.messages],

@@ -1,0 +1,41 @@
+"""What forgetting took from sessions in place, to be taken again when a backup has replaced their rows."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from core.accounts import tombstones
+from core.accounts.models import Tombstone
+from sessions_app import cuts, message_erasure, resends, scratchpad, withholding
+from sessions_app.models import FORGOTTEN, Cut, Message, Note, Session, Withheld
+
+
+class Taken:
+    """Made before the tables are replaced."""
+
+    def __init__(self) -> None:
+        stored = Message.objects.unerased().filter(pk__in=Tombstone.objects.values("pk"))
+        # Of these, some sentences were erased.
+        self.trimmed = {one.pk: one.original for one in stored if cuts.has_gaps(one.original["content"])}
+        self.cuts = list(Cut.objects.filter(message__in=self.trimmed))
+        self.withheld = list(Withheld.objects.all())
+        self.titles = set(Session.objects.exclude(title="").values_list("pk", "title"))
+        self.notes = set(Note.objects.values_list("session", "key"))
+        self.scrubbed = set(Note.objects.filter(value=FORGOTTEN).values_list("session", "key"))
+
+    def take_titles_and_notes(self) -> None:
+        for session in Session.objects.exclude(title="").iterator():
+            if (session.pk, session.title) not in self.titles and not resends.allowed_title(session, session.title):
+                Session.objects.filter(pk=session.pk).update(title="")
+        for note in Note.objects.defer("value").iterator():
+            if (place := (note.session_id, note.key)) in self.scrubbed:
+                Note.objects.filter(pk=note.pk).update(value=FORGOTTEN)
+            elif place not in self.notes and tombstones.tombstoned([scratchpad.key_digest(note)]):
+                note.delete()
+
+    def take_the_rest(self, forgetting_ids: Collection[UUID]) -> None:
+        """The forgettings that wait are back by now."""
+        session_ids = set(Session.objects.filter(pk__in=[row.session_id for row in self.withheld]).values_list("pk"))
+        for row in self.withheld:
+            if row.model != "summary" and row.forgetting_id in forgetting_ids and (row.session_id,) in session_ids:
+                withholding.withhold_too(row.forgetting_id, [row])
+        message_erasure.overwrite(self.trimmed, [cut for cut in self.cuts if cut.forgetting_id in forgetting_ids])
