@@ -156,6 +156,7 @@ def reinforce(known: Fact, repeat: Fact, kind: str | None = None, *, keep_end: b
         known.stated_at = repeat.stated_at
         if known.valid_until or not is_temporary:
             known.kind = known.kind if repeat.kind == Kind.FACT else repeat.kind
+        if known.valid_until:  # a repeat may move an end, but gives none
             known.valid_until = repeat.valid_until or known.valid_until
     Fact.objects.filter(pk=known.pk).update(
         reinforced=F("reinforced") + 1,

@@ -30,11 +30,17 @@ def test_a_backdated_repeat_outlasts_a_temporary_fact_but_not_an_end_that_was_st
         assert kind_and_end(caller) == ("fact", end)
 
 
-@pytest.mark.parametrize(
-    ("first", "kind"), [({}, "fact"), ({"kind": "temporary", "valid_until": "2080-01-01"}, "temporary")]
-)
-def test_a_repeat_can_still_set_or_move_an_end(alice, first, kind):
-    alice.remember(OSLO, **first)
+@either_order
+@pytest.mark.parametrize("kind", ["fact", "preference", "convention"])
+def test_an_end_does_not_hold_whatever_kind_comes_with_it(alice, order, kind):
+    for end in [None, END][::order]:
+        alice.tool("memory_remember", content=OSLO, kind=kind, valid_until=end)
+    assert kind_and_end(alice) == (kind, None)
+
+
+@pytest.mark.parametrize("kind", ["fact", "temporary"])
+def test_a_repeat_can_move_an_end(alice, kind):
+    alice.remember(OSLO, kind=kind, valid_until="2080-01-01")
     alice.tool("memory_remember", content=OSLO, kind=kind, valid_until=END)
     assert kind_and_end(alice) == (kind, END)
 
