@@ -1,6 +1,7 @@
 """Changing a stored fact: its text, its audience, its status, or a supersede that was wrong."""
 
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -86,9 +87,15 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
 
 
 def replace(actor: Actor, old: Fact, new: Fact) -> None:
+    require_start_before_successor(old, new.valid_from)
     versions.supersede(new, [old], since=new.valid_from)
     profile.refresh_for(new)
     emit(FactEdited(actor, old.owner_id, fact=old.pk, version=new.pk, audience=audience_of(old, new)))
+
+
+def require_start_before_successor(fact: Fact, valid_from: datetime) -> None:
+    if fact.superseded_at and valid_from >= fact.superseded_at:
+        raise Invalid("This fact is due to be replaced by then. Edit its upcoming correction instead.", "valid_from")
 
 
 def awaiting_approval(actor: Actor, facts: Collection[Fact]) -> dict[UUID, list[Fact]]:
@@ -171,11 +178,11 @@ def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
         if fact.owner_id != actor.person.pk:
             raise Forbidden("That tag or subject reads like an order to an agent, so only the fact's owner can add it.")
         fact.status = Status.DRAFT
-        superseding.withdraw(fact)
     if changed.valid_from != fact.valid_from:
-        if fact.superseded_at and not changed.has_begun:
-            raise Invalid("This fact is due to be replaced, so it cannot begin in the future.", "valid_from")
+        require_start_before_successor(fact, changed.valid_from)
         versions.reschedule(fact, changed.valid_from)
+    if fact.status != Status.ACTIVE:
+        superseding.withdraw(fact)
     for name in DETAILS:
         setattr(fact, name, getattr(changed, name))
     fact.save(update_fields=[*DETAILS, "status"])

@@ -109,7 +109,8 @@ def exact_repeats(fact: Fact) -> FactQuerySet:
     same_project = Q(project=fact.project) | Q(project="", origin_project=fact.project, valid_until=fact.valid_until)
     same = {"owner": fact.owner_id, "digest": fact.digest, "status": fact.status}
     repeats = Fact.objects.current().filter(same_project, **same, subject=fact.subject, **fact.label.columns)
-    repeats = repeats.order_by("-project", "pk")  # the project's own comes first
+    repeats = repeats.exclude(superseded_at__lte=fact.valid_from)  # a value may return after an upcoming change
+    repeats = repeats.order_by("-project", "valid_from", "pk")  # the project's own comes first
     # The same thing happening on another day is another event.
     return repeats.filter(valid_from__date=timezone.localdate(fact.valid_from)) if fact.kind == Kind.EVENT else repeats
 

@@ -4,9 +4,11 @@ An edit needs no such judgement, since it is a new version of the very same fact
 """
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils import timezone
 
 from core.accounts.actor import Actor
@@ -15,6 +17,7 @@ from facts import profile, versions
 from facts.models import PERSONAL_KINDS, SUPERSEDED, WORK_KINDS, Fact, Kind, Status
 
 HELD = "The new fact is a draft. It supersedes the old one once its owner approves it."
+FOLLOWED = "The old fact holds until its upcoming correction begins. The new fact follows that correction."
 
 
 class Superseded(NamedTuple):
@@ -28,9 +31,15 @@ def supersede(actor: Actor, new: Fact, older: Collection[Fact], *, statement: Fa
     The older facts are locked.
     """
     since = statement.valid_from if new.has_begun else new.valid_from
-    if since > timezone.now():
-        older = [*older, *plans_for(actor, older)]
     older = [old for old in older if old != new]
+    steps, followed = [], []
+    if since > timezone.now():
+        steps = list(versions.all_facts().upcoming().filter(pk__in=[old.pk for old in older], valid_from__lt=since))
+        before_steps = versions.walk(versions.OLDER, [step.pk for step in steps])
+        followed = [old.pk for old in older if old.pk in before_steps and old.is_current]
+        older = [old for old in older if old.pk not in followed]
+        holding = [old for old in older if old.has_begun or old in steps]
+        older += [plan for plan in plans_for(actor, new, holding, since) if plan not in older]
     kinds = {kind} if kind else likely_kinds(new, older)
     if is_temporary(statement, kind):  # though it may repeat a lasting fact
         kinds.add(Kind.TEMPORARY)
@@ -42,16 +51,21 @@ def supersede(actor: Actor, new: Fact, older: Collection[Fact], *, statement: Fa
     allowed = [old for old, reason in reasons.items() if not reason]
     refusals = {old.pk: reason for old, reason in reasons.items() if reason}
     hold(new, [pk for pk, reason in refusals.items() if reason == HELD])
-    retired = versions.supersede(new, allowed, since)
+    retired = versions.supersede(new, allowed, since, steps)
     if new.pk in retired:  # it arrived late
         return_to_project(new)
-    return Superseded(retired, refusals)
+    return Superseded(retired, refusals | dict.fromkeys(followed, FOLLOWED))
 
 
-def plans_for(actor: Actor, facts: Collection[Fact]) -> list[Fact]:
-    """The upcoming corrections of these facts, locked. Another correction for the future takes their place."""
-    planned = {fact.superseded_by_id for fact in facts if fact.superseded_by_id and fact.is_current}
-    plans = Fact.objects.visible_to(actor).live().filter(pk__in=planned - {fact.pk for fact in facts})
+def plans_for(actor: Actor, new: Fact, older: Collection[Fact], since: datetime) -> list[Fact]:
+    """The upcoming corrections that `new` takes the place of, locked: the next, and any more up to its own date."""
+    due = [old for old in older if old.superseded_by_id and old.is_current]
+    if not due:
+        return []
+    ahead = versions.walk(versions.NEWER, [old.pk for old in due])
+    staying = [*(old.pk for old in older), *versions.walk(versions.NEWER, [new.pk])]
+    replaced = Q(pk__in=[old.superseded_by_id for old in due]) | Q(pk__in=ahead, valid_from__lte=since)
+    plans = Fact.objects.visible_to(actor).live().filter(replaced).exclude(pk__in=staying)
     return list(plans.order_by("pk").select_for_update(no_key=True))
 
 
@@ -65,7 +79,7 @@ def withdraw(fact: Fact) -> None:
     """An upcoming correction that is no longer active must not retire anything when its date comes."""
     waiting = versions.waiting_for([fact])
     hold(fact, list(waiting.values_list("pk", flat=True)))
-    waiting.update(superseded_by=None, superseded_at=None)
+    waiting.update(superseded_by=fact.superseded_by_id, superseded_at=fact.superseded_at)
 
 
 def allows(actor: Actor, held: Fact, old: Fact) -> bool:

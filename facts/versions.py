@@ -1,6 +1,7 @@
 """The chain of a fact's versions. Each old one points to the one that superseded it.
 
 A correction may be dated in the future. The old version then points to it already, but stays live until that date.
+Such a correction may be followed by a later one in the same way, which makes it a step.
 """
 
 from collections.abc import Collection, Iterable
@@ -9,6 +10,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection
+from django.db.models import F, Q
 from django.utils import timezone
 
 from core.search.models import INDEX_COLUMNS
@@ -35,20 +37,23 @@ def all_facts() -> FactQuerySet:
     return Fact.objects.defer(*INDEX_COLUMNS)
 
 
-def supersede(new: Fact, older: Collection[Fact], since: datetime) -> list[UUID]:
-    """Return what became history. It goes by when things were said, so that may be `new` itself, arriving late."""
+def supersede(new: Fact, older: Collection[Fact], since: datetime, steps: Collection[Fact] = ()) -> list[UUID]:
+    """Return what became history. It goes by when things were said, so that may be `new` itself, arriving late.
+
+    An older fact that has not begun is replaced at once, unless it is among `steps`.
+    """
     retired = [old for old in older if old.stated_at <= new.stated_at]
     if retired:
-        take_over(new, retired, since)
         new.version = max(new.version, *(old.version + 1 for old in retired))
         Fact.objects.filter(pk=new.pk).update(version=new.version)
+        take_over(new, retired, since, steps)
     if newer := [old for old in older if old not in retired]:
         enter_as_history(new, min(newer, key=lambda fact: fact.stated_at))
         retired.append(new)
     return [fact.pk for fact in retired]
 
 
-def take_over(new: Fact, older: Collection[Fact], since: datetime) -> None:
+def take_over(new: Fact, older: Collection[Fact], since: datetime, steps: Collection[Fact]) -> None:
     now = timezone.now()
     if since == new.valid_from and is_today(since):
         # It must not begin before the version of this morning, or that would follow it in history.
@@ -57,10 +62,14 @@ def take_over(new: Fact, older: Collection[Fact], since: datetime) -> None:
         Fact.objects.filter(pk=new.pk).update(valid_from=since)
     involved = {new.pk, *(old.pk for old in older)}
     planned = [(old.superseded_by, old.superseded_at) for old in older if old.superseded_by_id not in {None, *involved}]
-    for old in [*older, *waiting_for(older).exclude(pk__in=involved)]:
+    waiting = cut_short([old for old in older if old not in steps], since).exclude(pk__in=involved)
+    for old in list(waiting):
         link(old, new, since)
-    if planned and since <= now and not new.superseded_at:  # a change for today leaves the one for later in place
-        link(new, *planned[0])
+    for old in older:
+        link(old, new, since if old.has_begun or old in steps else min(since, now))
+    later = [(plan, start) for plan, start in planned if start and start > since]
+    if later and not new.superseded_at:  # a change leaves the one for a later date in place
+        link(new, *later[0])
 
 
 def is_today(moment: datetime) -> bool:
@@ -73,10 +82,24 @@ def waiting_for(facts: Collection[Fact]) -> FactQuerySet:
     return all_facts().filter(superseded_by__in=facts, superseded_at__gt=timezone.now())
 
 
+def cut_short(facts: Collection[Fact], since: datetime) -> FactQuerySet:
+    """As `waiting_for`, with the versions before those that would still hold at this moment."""
+    ahead = walk(OLDER, [fact.pk for fact in facts if not fact.has_begun])
+    overlapping = all_facts().filter(pk__in=ahead, superseded_at__gte=since, superseded_at__gt=timezone.now())
+    return waiting_for(facts) | overlapping
+
+
 def reschedule(fact: Fact, valid_from: datetime) -> None:
+    """What it replaced ends when it begins. So that is live again if the new date is in the future."""
+    # One that never held is a plan that was changed, or a repeat that was merged.
+    held = Q(superseded_at__gt=fact.valid_from) & Q(superseded_at__gt=F("valid_from"))
+    replaced = all_facts().filter(held | Q(superseded_at=fact.valid_from), superseded_by=fact)
+    waiting = list(cut_short([fact], valid_from))
+    replaced.filter(status=Status.ACTIVE).exclude(kind=Kind.EVENT).update(superseded_at=valid_from)
+    for old in waiting:
+        link(old, fact, valid_from)
     fact.valid_from = valid_from
     fact.save(update_fields=["valid_from"])
-    waiting_for([fact]).update(superseded_at=valid_from)
 
 
 def enter_as_history(late: Fact, successor: Fact) -> None:
@@ -97,7 +120,8 @@ def link(old: Fact, new: Fact | None, since: datetime | None) -> None:
 
 def end_of(old: Fact, since: datetime) -> datetime:
     """What is so today holds until its successor begins. An event or a plan that is corrected is wrong at once."""
-    holds = old.has_begun and old.kind != Kind.EVENT and old.state != SUPERSEDED
+    is_step = old.version > 1 and old.valid_from < since
+    holds = (old.has_begun or is_step) and old.kind != Kind.EVENT and old.state not in (SUPERSEDED, Status.DRAFT)
     return since if holds else min(since, timezone.now())
 
 
@@ -169,6 +193,33 @@ def close_gaps(going: Collection[Fact]) -> dict[str, list[str | None]]:
     return undo
 
 
-def reopen_gaps(undo: dict[str, list[Any]]) -> None:
+def reopen_gaps(undo: dict[str, list[Any]], forgotten_at: datetime) -> None:
     for pk, (successor, since, stand_in) in undo.items():
-        Fact.objects.filter(pk=pk, superseded_by=stand_in).update(superseded_by=successor, superseded_at=since)
+        unchanged = Fact.objects.filter(pk=pk, superseded_by=stand_in)
+        if not unchanged.update(superseded_by=successor, superseded_at=since) and is_after(since, forgotten_at):
+            put_back(UUID(successor), after=UUID(pk))
+
+
+def put_back(plan_id: UUID, after: UUID) -> None:
+    """Fit an upcoming correction in by its date, among the versions that its fact has gained while it was away."""
+    chain, own = walk(NEWER, [after]), walk(NEWER, [plan_id])
+    found = all_facts().in_bulk([*chain, *own])
+    if not chain or not own or plan_id in chain:
+        return
+    plan = found[plan_id]
+    earlier = [found[pk] for pk in chain if pk not in own]
+    holding = next((old for old in earlier if (old.superseded_at or END_OF_TIME) >= plan.valid_from), None)
+    if not holding:
+        return
+    if holding.superseded_by_id not in (None, *own):
+        link(found[own[-1]], holding.superseded_by, holding.superseded_at)
+    link(holding, plan, plan.valid_from)
+
+
+def were_history(undo: dict[str, list[Any]], forgotten_at: datetime) -> list[UUID]:
+    """Of the versions that `close_gaps` relinked, those that had ended. The others were only due to."""
+    return [UUID(pk) for pk, (_, since, _) in undo.items() if not is_after(since, forgotten_at)]
+
+
+def is_after(since: str, moment: datetime) -> bool:
+    return since != str(None) and datetime.fromisoformat(since) > moment

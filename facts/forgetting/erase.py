@@ -36,8 +36,9 @@ def erase(manager: Manager, forgetting: Forgetting) -> None:
     facts = list(versions.all_facts().filter(forgetting=forgetting))
     ids = [fact.pk for fact in facts]
     # Older versions that were forgotten by themselves must not outlast this one.
-    earlier = Forgetting.objects.filter(owner=forgetting.owner_id, facts__in=list(forgetting.relinked))
-    for older in list(earlier.exclude(pk=forgetting.pk).distinct()):
+    history = versions.were_history(forgetting.relinked, forgetting.created_at)
+    earlier = Forgetting.objects.filter(owner=forgetting.owner_id, created_at__lt=forgetting.created_at)
+    for older in list(earlier.filter(facts__in=history).distinct()):
         erase(manager, older)
     make_final([forgetting.pk])
     remove_copies(stored_meanwhile(forgetting, facts))

@@ -43,7 +43,7 @@ def restore(actor: Actor, **which: Any) -> None:
     facts = list(versions.all_facts().filter(forgetting=forgetting))
 
     forgetting.facts.update(forgetting=None)
-    versions.reopen_gaps(forgetting.relinked)
+    versions.reopen_gaps(forgetting.relinked, forgetting.created_at)
     tombstones.remove_tombstones([fact.pk for fact in facts])
     emit(FactsRestored(actor, forgetting.owner_id, facts=[fact.pk for fact in facts], audience=audience_of(*facts)))
     tombstones.remove_tombstones([message.pk for message in message_erasure.restore(forgetting.pk)])

@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from django.utils import timezone
 
+from facts.forgetting.erase import erase_what_is_due
+from facts.models import Forgetting
 from tests.cast import caller
 from tests.portal.conftest import Visitor
 from tests.transfer.samples import exported, take_in
@@ -89,6 +91,7 @@ def test_an_event_or_a_plan_that_is_put_off_is_replaced_at_once(alice, kind, fir
     ("which", "change", "expected"),
     [
         ("paris", {"content": LYON}, ["Lyon", "Lyon", "Rome"]),
+        ("paris", {"content": LYON, "valid_from": day(10)}, ["Paris", "Lyon", "Rome"]),
         ("paris", {"tags": ["home"]}, ["Paris", "Paris", "Rome"]),
         ("rome", {"content": LYON}, ["Paris", "Paris", "Lyon"]),
         ("rome", {"valid_from": day(10)}, ["Paris", "Rome", "Rome"]),
@@ -106,7 +109,10 @@ def test_either_can_be_edited_meanwhile(alice, paris, rome, which, change, expec
     [
         ("paris", LYON, None, ["Lyon", "Lyon", "Rome"]),
         ("paris", LYON, 10, ["Paris", "Lyon", "Lyon"]),
-        ("rome", LYON, 50, ["Paris", "Paris", "Paris"]),
+        ("paris", LYON, 50, ["Paris", "Paris", "Paris"]),
+        ("rome", LYON, 10, ["Paris", "Lyon", "Lyon"]),
+        ("rome", LYON, 30, ["Paris", "Paris", "Lyon"]),
+        ("rome", ROME, 50, ["Paris", "Paris", "Paris"]),
         ("rome", LYON, None, ["Lyon", "Lyon", "Lyon"]),
         ("paris rome", LYON, None, ["Lyon", "Lyon", "Lyon"]),
         ("rome", PARIS, None, ["Paris", "Paris", "Paris"]),
@@ -133,8 +139,54 @@ def test_forgetting_a_correction_in_between_brings_back_the_fact_before_it(alice
     assert timeline(alice, 30) == ["Paris", "Rome"]
 
 
-def test_a_fact_that_is_due_to_be_replaced_cannot_be_put_off(alice, paris, rome):
-    assert alice.patch(f"facts/{paris}", valid_from=day(40), expect=400)["field"] == "valid_from"
+@pytest.mark.parametrize("change", [{}, {"content": LYON}])
+def test_a_fact_cannot_be_put_off_until_after_it_is_replaced(alice, paris, rome, change):
+    assert alice.patch(f"facts/{paris}", valid_from=day(40), expect=400, **change)["field"] == "valid_from"
+
+
+@pytest.mark.parametrize("said_before", [False, True])
+def test_a_correction_that_is_put_off_brings_back_the_old_fact_until_then(alice, paris, said_before):
+    rome = alice.remember(ROME, **TEAM) if said_before else alice.remember(ROME, supersedes=[paris], **TEAM)
+    if said_before:
+        alice.tool("memory_remember", content=ROME, supersedes=[paris], **TEAM)
+    alice.patch(f"facts/{rome}", valid_from=day(30))
+    assert timeline(alice, 30) == ["Paris", "Rome"]
+
+
+def test_a_correction_that_is_backdated_ends_the_old_fact_then(alice, paris):
+    alice.patch(f"facts/{alice.remember(ROME, supersedes=[paris], **TEAM)}", valid_from=day(-10))
+    assert timeline(alice, -11, -9) == ["Rome", "Paris", "Rome"]
+
+
+@pytest.mark.parametrize(
+    ("ahead", "expected"),
+    [
+        (None, ["Lyon", "Lyon", "Rome", "Rome"]),
+        (10, ["Paris", "Lyon", "Rome", "Rome"]),
+        (50, ["Paris", "Paris", "Rome", "Lyon"]),
+    ],
+)
+def test_a_restored_correction_takes_its_place_among_later_versions(alice, paris, rome, ahead, expected):
+    alice.delete(f"facts/{rome}")
+    alice.patch(f"facts/{paris}", content=LYON, **({"valid_from": day(ahead)} if ahead else {}))
+    alice.post(f"facts/{rome}/restore")
+    assert timeline(alice, 20, 40, 60) == expected
+
+
+def test_erasing_the_correction_leaves_the_old_facts_entry(alice, paris, rome):
+    alice.delete(f"facts/{paris}")
+    alice.delete(f"facts/{rome}?erase=true")
+    alice.post(f"facts/{paris}/restore")
+    assert timeline(alice, 30) == ["Paris", "Paris"]
+
+
+def test_the_old_fact_has_its_own_seven_days(alice, paris, rome):
+    alice.delete(f"facts/{rome}")
+    Forgetting.objects.update(created_at=timezone.now() - timedelta(days=7))
+    alice.delete(f"facts/{paris}")
+    erase_what_is_due()
+    alice.post(f"facts/{rome}/restore", expect=404)
+    alice.post(f"facts/{paris}/restore")
 
 
 def test_each_is_shared_by_itself_meanwhile(alice, bob, paris, rome):
