@@ -19,7 +19,7 @@ from core.jobs.queue import enqueue
 from core.locks import lock_person
 from core.search.models import INDEX_COLUMNS
 from core.text.injection import looks_like_injection
-from facts import profile, reading, signals, statements, superseding, versions
+from facts import held_edits, profile, reading, signals, statements, superseding, versions
 from facts.events import EditHeld, FactEdited, FactShared, StatusSet, SupersedeUndone, audience_of
 from facts.models import Fact, Kind, Status
 
@@ -76,19 +76,20 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
         new.editor, new.will_supersede = actor.person, old.will_supersede
         stored = statements.store(actor, new, repeats=None).fact
         if stored.status == old.status:
-            [edited] = awaiting_approval(actor, [old]).get(old.pk, [None]) if is_held_edit(old) else [None]
+            edited_id = old.edit_of_id if is_held_edit(old) else None
             replace(actor, old, stored)
         else:
-            edited = old
-        if edited:  # the edit is held for review, and the old text stands meanwhile
-            Fact.objects.filter(pk=stored.pk).update(edit_of=edited)
-            emit(EditHeld(actor, fact=edited.pk, version=stored.pk))
+            edited_id = old.pk
+        if edited_id:  # the edit is held for review, and the old text stands meanwhile
+            Fact.objects.filter(pk=stored.pk).update(edit_of=edited_id)
+            emit(EditHeld(actor, fact=edited_id, version=stored.pk))
         return stored
 
 
 def replace(actor: Actor, old: Fact, new: Fact) -> None:
     require_start_before_successor(old, new.valid_from)
     versions.supersede(new, [old], since=new.valid_from)
+    held_edits.pass_on(new, held_edits.details_of(old))
     profile.refresh_for(new)
     emit(FactEdited(actor, old.owner_id, fact=old.pk, version=new.pk, audience=audience_of(old, new)))
 
@@ -126,6 +127,13 @@ def is_held_edit(fact: Fact) -> bool:
     return fact.status == Status.DRAFT and bool(fact.edit_of_id)
 
 
+def others_fact_edited_by(held: Fact) -> Fact | None:
+    """Such a draft may hold someone else's words. So it may replace their fact, but never stand by itself."""
+    if not (held.edit_of_id and is_held_edit(held)):
+        return None
+    return versions.all_facts().filter(pk=held.edit_of_id).exclude(owner=held.owner_id).first()
+
+
 def may_replace(actor: Actor, held: Fact, old: Fact) -> bool:
     return old.label == held.label if is_held_edit(held) else superseding.allows(actor, held, old)
 
@@ -140,6 +148,8 @@ def activate(actor: Actor, fact: Fact) -> None:
     writer = Actor(fact.owner) if actor.moderating else actor
     named = versions.all_facts().filter(pk__in=[old.pk for old in targets(writer, [fact])[fact]])
     older = list(named.current().filter(**fact.label.columns).order_by("pk").select_for_update(no_key=True))
+    if (edited := others_fact_edited_by(fact)) and (not older or edited.forgetting_id or edited.label != fact.label):
+        raise Conflict("The fact that this edits has gone, or has other readers now. Forget this draft.", "status")
     if any(old.stated_at > fact.stated_at and not is_late(fact, old) for old in older):
         fact.stated_at = timezone.now()  # it changed while this one waited, and approving is the later word
         if fact.kind != Kind.EVENT:
@@ -167,13 +177,19 @@ def give_to_owner(approved: Fact, owner_id: int) -> None:
 
 
 @receiver(signals.person_erased)
+def delete_held_edits(person_id: int, **kwargs: Any) -> None:
+    """Teammates' drafts of the person's facts. This is connected first, so those facts are still there."""
+    Fact.objects.filter(edit_of__owner=person_id, status=Status.DRAFT).exclude(owner=person_id).delete()
+
+
+@receiver(signals.person_erased)
 def remove_editor(person_id: int, **kwargs: Any) -> None:
     """Their edits are other people's facts, so they stay, without the name."""
     Fact.objects.filter(editor=person_id).exclude(owner=person_id).update(editor=None)
 
 
 def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
-    audience = audience_of(fact)
+    audience, was = audience_of(fact), held_edits.details_of(fact)
     if any(map(looks_like_injection, {changed.subject, *changed.tags} - {fact.subject, *fact.tags})):
         if fact.owner_id != actor.person.pk:
             raise Forbidden("That tag or subject reads like an order to an agent, so only the fact's owner can add it.")
@@ -186,6 +202,7 @@ def amend(actor: Actor, fact: Fact, changed: Fact) -> Fact:
     for name in DETAILS:
         setattr(fact, name, getattr(changed, name))
     fact.save(update_fields=[*DETAILS, "status"])
+    held_edits.pass_on(fact, was)
     profile.refresh_for(fact)
     emit(FactEdited(actor, fact.owner_id, fact=fact.pk, audience=audience))
     return fact
@@ -197,6 +214,8 @@ def shareable(actor: Actor, facts: QuerySet[Fact], fact_id: UUID) -> Fact:
         raise reading.no_fact()
     if fact.owner_id != actor.person.pk:
         raise Forbidden("Only its owner can change who reads a fact.", "id")
+    if others_fact_edited_by(fact):
+        raise Forbidden("This draft edits someone else's fact, so only they can change who reads it.", "id")
     return fact
 
 
@@ -213,7 +232,7 @@ def share(
     rank: int | None = None,
     classes: Collection[str] | None = None,
 ) -> Fact:
-    """Give a fact a new label. Widening reveals this version alone; narrowing covers the older ones too."""
+    """Give a fact a new label. Widening reveals this version alone; narrowing covers its other wordings too."""
     lock_person(actor.person.pk)
     fact = shareable(actor, Fact.objects.viewable_by(actor).select_for_update(no_key=True), fact_id)
     was = fact.label
@@ -221,9 +240,10 @@ def share(
     circle_ids = was.circles if circles is None else circles_named(actor, circles)
     label = Label.of(circle_ids, was.rank if rank is None else rank, classes)
     require_writable(actor, label)
-    older = versions.before([fact])
-    audience = audience_of(fact, *older)
-    for version, its_label in [(fact, label), *((old, old.label.narrowed_by(label)) for old in older)]:
+    others = [*versions.before([fact]), *versions.pending_edits(fact)]
+    others += versions.held_edits_of([fact, *others]).filter(owner=fact.owner_id)
+    audience = audience_of(fact, *others)
+    for version, its_label in [(fact, label), *((one, one.label.narrowed_by(label)) for one in others)]:
         vars(version).update(its_label.columns)
         version.save(update_fields=its_label.columns)
     emit(FactShared(actor, fact=fact.pk, audience=audience | audience_of(fact), **label.columns))

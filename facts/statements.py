@@ -20,7 +20,7 @@ from core.search.indexing import embed_now
 from core.text.fence import unfenced
 from core.text.injection import looks_like_injection
 from core.text.secrets import redact, redact_json
-from facts import superseding, versions
+from facts import held_edits, superseding, versions
 from facts.events import StatementStored, audience_of
 from facts.models import Fact, FactQuerySet, Kind, Status
 
@@ -146,6 +146,7 @@ def changes_date(plan: Fact, repeat: Fact, supersedes: Collection[Fact]) -> bool
 
 def reinforce(known: Fact, repeat: Fact, kind: str | None = None, *, keep_end: bool = False) -> None:
     """What was said both as lasting and as temporary lasts. `kind` is the one that was stated, if any."""
+    was = held_edits.details_of(known)
     is_later = repeat.stated_at >= known.stated_at
     is_temporary = superseding.is_temporary(repeat, kind)
     if not (is_temporary or repeat.valid_until or keep_end):
@@ -159,10 +160,12 @@ def reinforce(known: Fact, repeat: Fact, kind: str | None = None, *, keep_end: b
             known.kind = known.kind if repeat.kind == Kind.FACT else repeat.kind
         if known.valid_until:  # a repeat may move an end, but gives none
             known.valid_until = repeat.valid_until or known.valid_until
+    known.tags = sorted({*known.tags, *repeat.tags})
     Fact.objects.filter(pk=known.pk).update(
         reinforced=F("reinforced") + 1,
-        tags=sorted({*known.tags, *repeat.tags}),
+        tags=known.tags,
         kind=known.kind,
         stated_at=known.stated_at,
         valid_until=known.valid_until,
     )
+    held_edits.pass_on(known, was)

@@ -6,6 +6,7 @@ Such a correction may be followed by a later one in the same way, which makes it
 
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, time
+from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
@@ -148,12 +149,51 @@ def newest(fact: Fact) -> Fact:
 def as_edited(fact: Fact) -> Fact:
     """The fact as teammates have reworded it since. Its owner may well know it only by the id that it had before."""
     while fact.state == SUPERSEDED and fact.superseded_by_id:
-        same = {"owner": fact.owner_id, "version": fact.version + 1, "forgetting": None}
-        edited = all_facts().filter(pk=fact.superseded_by_id, **same).exclude(status=Status.DRAFT).first()
-        if not (edited and edited.is_teammates_edit):
+        edited = all_facts().filter(pk=fact.superseded_by_id).first()
+        if not (edited and is_teammates_edit_of(fact, edited)):
             break
         fact = edited
     return fact
+
+
+def is_teammates_edit_of(fact: Fact, later: Fact) -> bool:
+    """It is not if they only reworded a correction that the owner had made for a later date."""
+    if not later.is_teammates_edit or later.owner_id != fact.owner_id:
+        return False
+    if later.forgetting_id or later.status == Status.DRAFT:
+        return False
+    own = {fact, *before([fact])}
+    plans = [old for old in before([later]) if old not in own and old.was_replaced_before_it_began]
+    if plans:
+        return all(plan.is_teammates_edit for plan in plans)
+    return later.version == fact.version + 1 or later.valid_from > later.created_at
+
+
+def pending_edits(fact: Fact) -> list[Fact]:
+    """Teammates' edits that are due to replace it, or would be if they were active, with their earlier wordings."""
+    if fact.state == SUPERSEDED:
+        return []
+    named = [fact.pk, *walk(OLDER, [fact.pk])]
+    withdrawn = all_facts().filter(owner=fact.owner_id, will_supersede__overlap=named).exclude(status=Status.ACTIVE)
+    edits = [later for later in withdrawn if is_teammates_edit_of(fact, later)]
+    chain = walk(NEWER, [fact.pk]) if fact.superseded_by_id else []
+    found = all_facts().in_bulk(chain)
+    for old, later in pairwise(found[pk] for pk in chain if pk in found):
+        if not is_teammates_edit_of(old, later):
+            break
+        edits.append(later)
+    return [*edits, *before(edits)] if edits else []
+
+
+def held_edits_of(facts: Collection[Fact]) -> FactQuerySet:
+    return all_facts().filter(edit_of__in=facts, status=Status.DRAFT)
+
+
+def wordings(facts: Collection[Fact], owner_id: int) -> list[Fact]:
+    """All that is forgotten as these facts: the owner's older versions, and anyone's edits that are yet to apply."""
+    found = [*facts, *before(facts), *(edit for fact in facts for edit in pending_edits(fact))]
+    owned = [one for one in found if one.owner_id == owner_id]
+    return [one for one in [*owned, *held_edits_of(owned)] if not one.forgetting_id]
 
 
 def last_id(fact: Fact) -> UUID:

@@ -40,6 +40,8 @@ def erase(manager: Manager, forgetting: Forgetting) -> None:
     earlier = Forgetting.objects.filter(owner=forgetting.owner_id, created_at__lt=forgetting.created_at)
     for older in list(earlier.filter(facts__in=history).distinct()):
         erase(manager, older)
+    # Nor must a held edit that its editor had forgotten: they could restore and approve it.
+    versions.held_edits_of(facts).exclude(owner=forgetting.owner_id).exclude(forgetting=forgetting).delete()
     make_final([forgetting.pk])
     remove_copies(stored_meanwhile(forgetting, facts))
     if Forgetting.objects.filter(pk=forgetting.pk).delete()[0]:

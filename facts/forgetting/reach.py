@@ -18,7 +18,7 @@ from facts.evidence.parts import Part
 from facts.evidence.signs import Signs
 from facts.evidence.wording import key_terms
 from facts.forgetting import twins
-from facts.models import Episode, Fact, Status
+from facts.models import Episode, Fact
 from sessions_app import exchanges
 from sessions_app.exchanges import Exchange
 from sessions_app.models import Message, Passage
@@ -56,10 +56,7 @@ class Reach:
             self.facts.setdefault(fact, citations.signs_of(fact, self.similarity))
 
     def add_with_history(self, facts: Collection[Fact]) -> None:
-        found = [*facts, *versions.before(facts)]
-        found += versions.all_facts().filter(edit_of__in=found, status=Status.DRAFT) if not self.by_staff else []
-        owned = [one for one in found if one.owner_id == self.owner_id]
-        self.add(one for one in owned if not one.forgetting_id and (one.circles or not self.by_staff))
+        self.add(one for one in versions.wordings(facts, self.owner_id) if one.circles or not self.by_staff)
 
 
 def reach_of(actor: Actor, facts: list[Fact], messages: Collection[Message] = ()) -> Reach:

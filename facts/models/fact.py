@@ -204,6 +204,10 @@ class Fact(Indexed, Labelled):
         return self.valid_from <= timezone.now()
 
     @property
+    def was_replaced_before_it_began(self) -> bool:
+        return self.superseded_at is not None and self.superseded_at < self.valid_from
+
+    @property
     def ends_at(self) -> datetime | None:
         return min(filter(None, [self.superseded_at, self.valid_until]), default=None)
 

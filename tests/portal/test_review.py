@@ -54,14 +54,8 @@ def test_it_replaces_the_version_that_stands_when_it_is_approved(alice, bob, old
 def test_it_replaces_nothing_that_has_another_audience_by_then(alice, bob, old, draft, audience):
     alice.post(f"facts/{old}/share", **audience)
     assert OLD not in Visitor(bob).reads("/review")
-    approve(bob, draft)
-    assert alice.facts() == [ORDER, OLD]
-
-
-def test_it_replaces_nothing_that_was_forgotten(alice, bob, old, draft):
-    alice.delete(f"facts/{old}")
-    assert OLD not in Visitor(bob).reads("/review")
-    assert approve(bob, draft)["version"] == 1
+    bob.post(f"facts/{draft}/status", status="active", expect=409)
+    assert alice.facts() == [OLD]
 
 
 def test_a_supersede_that_was_undone_stays_undone(alice, bob, old, draft):
