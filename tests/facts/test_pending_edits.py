@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from core.accounts.models import Person
 from tests.facts.test_upcoming import day
 from tests.scan import tables_holding
 
@@ -121,3 +122,9 @@ def test_tags_that_are_set_in_private_do_not_reach_the_editor(alice, bob, old, d
     alice.post(f"facts/{old}/share", circles=[])
     alice.patch(f"facts/{old}", tags=["leaving"])
     assert [fact["tags"] for fact in bob.get("facts?status=draft")["results"]] == [["hr", "pay"]]
+
+
+def test_what_staff_take_down_cannot_return_as_a_held_edit(bob, oscar, old, draft):
+    Person.objects.filter(pk=oscar.person.pk).update(is_staff=True)
+    oscar.delete(f"facts/{old}")
+    assert bob.facts("status=draft") == []
