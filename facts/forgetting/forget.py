@@ -109,7 +109,7 @@ def what_went(forgetting: Forgetting) -> Reach:
 
 
 def set_aside(reach: Reach, forgetting: Forgetting) -> None:
-    rows = versions.all_facts().filter(pk__in=[fact.pk for fact in reach.facts])
+    rows = versions.all_facts().filter(pk__in=reach.fact_ids)
     forgetting.relinked = versions.close_gaps(list(rows.order_by("pk").select_for_update(no_key=True)))
     forgetting.save()
     rows.update(forgetting=forgetting)
@@ -141,7 +141,7 @@ def cut(forgetting: Forgetting | None, messages: dict[Message, Part]) -> None:
 
 
 def removed_by(reach: Reach, forgetting_id: UUID | None = None) -> Removed:
-    ids = [*(fact.pk for fact in reach.facts), *(message.pk for message in reach.messages)]
+    ids = [*reach.fact_ids, *(message.pk for message in reach.messages)]
     if reach.by_staff:  # copies by text may be the owner's private notes
         return Removed(reach.owner_id, ids, forgetting_id=forgetting_id)
     going: dict[UUID, set[str]] = defaultdict(set)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
 from django.db.models import Func, Q, QuerySet, TextField, Value
@@ -33,6 +34,7 @@ class Reach:
     by_staff: bool = False  # then only shared rows go
     facts: dict[Fact, Signs] = field(default_factory=dict)
     messages: dict[Message, Part] = field(default_factory=dict)
+    held_edits: set[UUID] = field(default_factory=set)  # teammates' drafts, which go unread
     # Where each fact was said, and what stays but is to be offered.
     sources: dict[Fact, list[Exchange]] = field(default_factory=dict)
     doubtful: list[Exchange] = field(default_factory=list)
@@ -45,6 +47,10 @@ class Reach:
     def owner_id(self) -> int:
         return self.owner.person.pk
 
+    @property
+    def fact_ids(self) -> list[UUID]:
+        return [*(fact.pk for fact in self.facts), *self.held_edits]
+
     def take(self, message: Message, part: Part = None) -> None:
         if part != [] and (message.circles or not self.by_staff):
             before = self.messages.get(message, [])
@@ -52,8 +58,11 @@ class Reach:
 
     def add(self, facts: Iterable[Fact]) -> None:
         for fact in facts:
-            fact.owner = self.owner.person
-            self.facts.setdefault(fact, citations.signs_of(fact, self.similarity))
+            if fact.owner_id != self.owner_id:
+                self.held_edits.add(fact.pk)
+            elif fact not in self.facts:
+                fact.owner = self.owner.person
+                self.facts[fact] = citations.signs_of(fact, self.similarity)
 
     def add_with_history(self, facts: Collection[Fact]) -> None:
         self.add(one for one in versions.wordings(facts, self.owner_id) if one.circles or not self.by_staff)

@@ -32,7 +32,8 @@ class MemoryChanges:
         self.taken = Taken()
         shared = [entry.details["fact"] for entry in access.entries if entry.action == FactShared.action]
         reshared = list(versions.all_facts().filter(pk__in=shared))
-        self.labels = {fact.pk: fact.label for fact in [*reshared, *versions.before(reshared)]}
+        wordings = [one for fact in reshared for one in versions.wordings([fact], fact.owner_id)]
+        self.labels = {fact.pk: fact.label for fact in [*reshared, *versions.before(reshared), *wordings]}
         # An import knows what was erased only through these.
         self.origins = list(Origin.objects.filter(target__in=Tombstone.objects.values("pk")))
 
@@ -102,7 +103,8 @@ def erase_again(ids: set[UUID]) -> None:
 
 def forget_again(forgetting: Forgetting, before: Reach) -> None:
     """It keeps its date, so it can be restored for just as long as before."""
-    facts = list(versions.all_facts().filter(pk__in=[fact.pk for fact in before.facts], forgetting=None))
+    facts = list(versions.all_facts().filter(pk__in=before.fact_ids, forgetting=None))
+    own = [fact for fact in facts if fact.pk not in before.held_edits]
     stored = Message.objects.unerased().exclude(forgettings=forgetting.pk).in_bulk([one.pk for one in before.messages])
     # The places of sentences hold only in the same text.
     parts = {
@@ -112,8 +114,8 @@ def forget_again(forgetting: Forgetting, before: Reach) -> None:
     }
     if kept := Forgetting.objects.filter(pk=forgetting.pk).first():
         forget.take_too(kept.owner_id, kept, parts)
-    elif facts or parts:
-        forgetting.owner = facts[0].owner if facts else next(iter(parts)).owner
+    elif own or parts:
+        forgetting.owner = own[0].owner if own else next(iter(parts)).owner
         reach = Reach(Actor(forgetting.owner), forgetting.by_staff, messages=parts)
         reach.add(facts)
         forget.set_aside(reach, forgetting)

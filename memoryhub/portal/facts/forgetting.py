@@ -100,7 +100,7 @@ def forget_message(request: HttpRequest, actor: Actor, id: UUID, seq: int) -> Ht
 @page
 def forgotten(request: HttpRequest, actor: Actor) -> HttpResponse:
     rows = restore.restorable(actor).prefetch_related(
-        Prefetch("facts", versions.all_facts().order_by("-version", "-created_at")),
+        Prefetch("facts", versions.all_facts().filter(owner=actor.person).order_by("-version", "-created_at")),
         Prefetch("messages", Message.objects.order_by("at", "seq")),
     )
     context = {"page": paged(request, rows.order_by("-created_at")), "days": RESTORE_WINDOW.days}
