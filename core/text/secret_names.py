@@ -4,14 +4,18 @@ import re
 from enum import Enum, auto
 
 from core.text.secret_values import (
+    MEASURE,
     ORDINARY,
     SLUG,
+    is_code,
+    is_generated,
     is_literal_password,
     is_mixed,
     is_noisy,
     is_odd,
     is_placeholder,
     is_random,
+    is_store,
 )
 
 MAX_NAME = 64
@@ -28,12 +32,12 @@ NAME = re.compile(
 SECRET_KEY = re.compile(r"(?:api|access|secret|private|account|auth|master|signing|encryption)_?$")
 LIKELY_KEY = re.compile(
     r"(?:app|application|licen[cs]e|client|consumer|service|role|admin|jwt|hmac|aes|subscription|shared|deploy"
-    r"|webhook|openai|stripe)_?$"
+    r"|webhook|nonce|logged_in|openai|anthropic|azure|stripe|maps|mailgun|sendgrid)_?$"
 )
 # API_KEY_PROD is an API key, and API_KEY_ID is not.
 VARIANT = re.compile(
     r"(?:_(?:prod|production|live|stag(?:e|ing)|dev|development|test|qa|uat|local|sandbox|old|new|backup|primary"
-    r"|secondary|admin|root|r[ow]|readonly|value|base|b64|base64|hex|confirm(?:ation)?|v?\d+))*"
+    r"|secondary|replica|admin|root|r[ow]|readonly|value|base|b64|base64|hex|confirm(?:ation)?|v?\d+))*"
 )
 ABOUT_A_SECRET = re.compile(
     r"_(?:id|uuid|name|ref|arn|file|filename|path|dir|ur[il]|endpoint|host|hash|hashe[dr]|digest|sha\d*|checksum"
@@ -44,8 +48,10 @@ OTHER_TOKEN = re.compile(
     r"(?:page|next|continuation|sync|cursor|claim|design|colou?r"
     r"|(?<![a-z])(?:[be]os|pad|unk|sep|cls|mask|stop|max|min|num))_?$"
 )
-OTHER_KEY = re.compile(r"public|pub_|publishable|(?:site|cache|foreign|sort|partition|idempotency|object|gpg|host)_?$")
-OTHER_PASS = re.compile(r"(?:first|second|last|single|multi|render|low|high)_$")
+OTHER_KEY = re.compile(r"public|pub_|publishable")
+OTHER_PASS = re.compile(r"(?:first|second|last|single|multi|render|low|high|tests|boarding|season|ski|day)_$")
+# `show_password` is a label or a switch.
+ACTION = re.compile(r"(?:^|_)(?:show|hide|enter|forgot|change|require|ask|skip|wrong|invalid)_$")
 # Kubernetes and its charts use these for the name of the object that holds a secret.
 NAMES_A_SECRET = re.compile(r"existing|(?:external|sealed|pull|tls|cert|kubernetes|k8s|credentials?|password)_$")
 CREDENTIAL_TOKEN = re.compile(r"api|auth|access|refresh|bearer|session|bot|admin|secret|private|verify")
@@ -55,7 +61,8 @@ class Holds(Enum):
     PASSWORD = auto()  # whatever a person may choose
     KEY = auto()
     KEY_OR_NAME = auto()  # `existingSecret`, or a `token` that may be a lexer's or a designer's
-    MAYBE_PASSWORD = auto()  # `pass`, `PASSWORD_REPLICA`
+    MAYBE_PASSWORD = auto()  # `pass`, `change_password`
+    PASSWORD_OR_OPTION = auto()  # `PASSWORD_BILLING`, `PASSWORD_POLICY`
     MAYBE_KEY = auto()  # `MAPS_KEY`, `TOKEN_GITHUB`
     AUTHORIZATION = auto()
 
@@ -81,15 +88,24 @@ def is_secret_under(name: str, value: str) -> bool:
         case Holds.PASSWORD:
             return is_literal_password(value)
         case Holds.KEY:
-            return is_random(value)
+            return is_random(value) and not is_store(value)
         case Holds.KEY_OR_NAME:
             return is_random(value) and not SLUG.fullmatch(value)
         case Holds.MAYBE_PASSWORD:
+            if name.lower() == "pass" and MEASURE.fullmatch(value):
+                return False
             return is_odd(value) if name.lower() in SHORT_NAMES else is_mixed(value)
+        case Holds.PASSWORD_OR_OPTION:
+            return len(value) >= 8 and is_generated(value)
         case Holds.MAYBE_KEY:
-            return len(value) >= 16 and is_random(value) and is_noisy(value) and not SLUG.fullmatch(value)
+            return len(value) >= 16 and is_random(value) and is_generated(value) and not SLUG.fullmatch(value)
         case Holds.AUTHORIZATION:
             return is_random(value.rpartition(" ")[2])
+
+
+def is_secret_in_cell(name: str, value: str) -> bool:
+    """A table holds results and descriptions far more often than secrets, and its "Pass" is a result."""
+    return not name.lower().endswith("pass") and is_mixed(value) and not is_code(value) and is_secret_under(name, value)
 
 
 def is_variable(name: str) -> bool:
@@ -105,8 +121,11 @@ def is_secret_setting(name: str, value: str) -> bool:
         return is_noisy(value) or is_secret_under(name, value)
     if holds is Holds.PASSWORD:
         return len(value) >= 3
-    is_count = value.isdigit() and value.endswith("000")
-    return (holds is Holds.KEY and len(value) >= 10 and not is_count) or is_secret_under(name, value)
+    if holds is Holds.KEY:
+        is_other = is_store(value) or (value.isdigit() and value.endswith("000"))
+    else:
+        is_other = holds is not Holds.KEY_OR_NAME or bool(MEASURE.fullmatch(value) or SLUG.fullmatch(value))
+    return (len(value) >= 10 and not is_other) or is_secret_under(name, value)
 
 
 def what_it_holds(name: str) -> Holds | None:
@@ -120,17 +139,18 @@ def what_it_holds(name: str) -> Holds | None:
             return None
         return Holds.PASSWORD if before else Holds.MAYBE_PASSWORD
     if word.startswith("pass"):
-        return Holds.PASSWORD if is_exact else Holds.MAYBE_PASSWORD
+        if not is_exact:
+            return Holds.PASSWORD_OR_OPTION
+        return Holds.MAYBE_PASSWORD if ACTION.search(before) else Holds.PASSWORD
     if word == "authorization":
         return Holds.AUTHORIZATION if is_exact else None
     if word == "key" and not SECRET_KEY.search(before):
-        is_likely = LIKELY_KEY.search(before) or (before and is_variable(name))
-        return Holds.MAYBE_KEY if is_likely and not OTHER_KEY.search(before) else None
+        return Holds.MAYBE_KEY if LIKELY_KEY.search(before) and not OTHER_KEY.search(before) else None
     if word == "token" and OTHER_TOKEN.search(before):
         return None
     if not is_exact or word + parts["plural"] in VAGUE_NAMES:
         return Holds.MAYBE_KEY
     if word == "token":
-        is_credential = CREDENTIAL_TOKEN.search(before) or is_variable(name)
-        return Holds.KEY if is_credential else Holds.KEY_OR_NAME
-    return Holds.KEY_OR_NAME if NAMES_A_SECRET.search(before) else Holds.KEY
+        return Holds.KEY if CREDENTIAL_TOKEN.search(before) else Holds.KEY_OR_NAME
+    is_alone = not before and not is_variable(name)
+    return Holds.KEY_OR_NAME if is_alone or NAMES_A_SECRET.search(before) else Holds.KEY

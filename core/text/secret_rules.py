@@ -8,13 +8,15 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from core.text.secret_names import SHORT_NAMES, is_secret_setting, is_secret_under, is_variable
+from core.text.secret_names import SHORT_NAMES, is_secret_in_cell, is_secret_setting, is_secret_under, is_variable
 from core.text.secret_values import (
     LINE_END,
+    MEASURE,
     PASSWORD_ABROAD,
     SLUG,
     Span,
     is_code,
+    is_generated,
     is_literal_password,
     is_mixed,
     is_noisy,
@@ -67,8 +69,17 @@ CLOSING_TAG = rf"{SPACE}</(?!(?:[abp]|t[dh]|h\d|div|span|label|code|button|optio
 # A URL's password may hold any delimiter, so it runs to the last @ before a clear host, a query or another URL.
 HOST = r"(?:[\w-]{1,64}\.[a-z0-9][\w.-]{1,64}|[a-z][a-z0-9-]{4,64})[:/]|[\w-]{1,64}:\d{2,5}\b"
 AFTER_USERINFO = rf"@(?:{HOST})|[?&][a-z_]{{3,32}}=|://"
-URL_PASSWORD = rf"""(?P<whole>(?:(?!{AFTER_USERINFO})[^\s"]){{1,128}}|[^\s/?"'\\]{{1,256}})@(?=[\w\[$<{{])"""
+AT_HOST = r"@(?!sha256:)(?=[\w\[$<{])"
+URL_PASSWORD = rf"""(?P<whole>(?:(?!{AFTER_USERINFO})[^\s"]){{1,128}}|[^\s/?"'\\]{{1,256}}){AT_HOST}"""
 PORT = re.compile(r"(?:\d{2,5}|\$\w+|\$?\{[\w.]*\}|<\w+>|%[sd]|port)[/?#,'\\)\]]", re.I)
+PATH = re.compile(r"(?:^|/)[\w.+-]*/$|/node_modules/|^[/\\](?:[\w.-]+[/\\]){2}")
+
+OPTIONS = r"(?: --(?:profile|region|location|scope|repo|env|app) [\w./-]{1,64}+| --?[a-z][\w=-]{0,40}+){0,4}+"
+USER_OPTION = re.compile(r" (?:-u(?!ser )|--user)")
+PORT_MAPPING = re.compile(r"[\d.-]+(?::[\d-]+)+(?:/\w+)?")
+COMMAND_START = re.compile(r"""(?:^|[$;&|(>`"']|sudo|bin/) *$""")
+# "pass:" starts its line or follows a user's name. After another word it is a ticket or a result.
+PASS_LABEL = re.compile(r"(?:^\W*|(?:user|login|name|mail).*|\b(?:db|admin|root|wi-?fi) )pass$", re.I)
 
 IS = r"(?:is|was|ist|lautet|est|es|é|è|är|jest|to|это|[—–-])(?: (?:now|still|jetzt|ahora))?:?"
 FOR = r"(?: (?:for|to|of|on|at|für|vom|du|de|del|para|pour|do|da|di|per|voor|от|для)(?: [^\s]{1,40}){1,4}?)?"
@@ -126,7 +137,8 @@ def _assigned(candidate: Candidate) -> bool:
     if candidate.is_code:
         return False
     if name.lower() in SHORT_NAMES and sign != "=" and candidate.span.bare:  # "Monthly pass: $100"
-        return is_mixed(value) and _given(candidate)
+        is_label = name.lower() != "pass" or PASS_LABEL.search(lead_of(candidate.text, candidate.found.end("name_end")))
+        return bool(is_label) and is_mixed(value) and _given(candidate)
     # A plain word is a variable or the start of a sentence, unless it ends a line of configuration.
     ends_setting = candidate.ends_line and sign in ("=", ": ", ":** ") and is_plain_password(value)
     is_literal = not candidate.span.bare or is_odd(value) or is_random(value) or ends_setting
@@ -142,6 +154,31 @@ def _beside(candidate: Candidate) -> bool:
     """It may be the field's value, or else its description or the next name in a list."""
     value = candidate.value
     return is_odd(value) and not is_code(value) and is_secret_under(candidate.name, value)
+
+
+def _in_element(candidate: Candidate) -> bool:
+    """A <string name="…"> is a piece of an interface's wording."""
+    is_wording = "<string name=" in lead_of(candidate.text, candidate.span.start)[-80:]
+    return _set(candidate) and (not is_wording or is_mixed(candidate.value))
+
+
+def _in_cell(candidate: Candidate) -> bool:
+    return is_secret_in_cell(candidate.name, candidate.value)
+
+
+def _configured(candidate: Candidate) -> bool:
+    """After a bare "set", a plain word such as "password" is English, and no setting's name."""
+    is_english = candidate.name.isalpha() and candidate.name.islower() and not candidate.found["tool"]
+    return not is_english and not MEASURE.fullmatch(candidate.value) and _beside(candidate)
+
+
+def _given_to_client(candidate: Candidate) -> bool:
+    """A database's name is also that of containers and folders, whose commands have a -p of their own."""
+    text, start = candidate.text, candidate.found.start()
+    if PORT_MAPPING.fullmatch(candidate.value) or not _given(candidate):
+        return False
+    command = text[start : candidate.span.end + 80].partition("\n")[0]
+    return bool(USER_OPTION.search(command) or COMMAND_START.search(lead_of(text, start))) or is_mixed(candidate.value)
 
 
 def _argument(candidate: Candidate) -> bool:
@@ -162,7 +199,10 @@ def _in_url(candidate: Candidate) -> bool:
     if not re.search(r"[/?'\\]", value):
         return _given(candidate)
     # What looks like a user and a password may be a host and a port, with an @ later in the path.
-    is_web = lead_of(candidate.found.string, candidate.found.start()).endswith(("http", "https", "ws", "wss"))
+    scheme = lead_of(candidate.found.string, candidate.found.start())
+    if scheme.endswith("file") or (PATH.search(value) and not is_generated(value)):
+        return False
+    is_web = scheme.endswith(("http", "https", "ws", "wss"))
     if PORT.match(value) and (is_web or not is_noisy(value)):
         return False
     return _given(candidate) and (is_noisy(value) or not ("." in user or user == "localhost"))
@@ -223,7 +263,9 @@ FIELDS = [
     # name: DB_PASSWORD, then value: …
     _rule("value", rf"{NAME}(?:{VALUE_FIELD})(?:parameter)?value(?:{QUOTE})?{SIGN}", _set),
     # <password>…</password>, <entry key="password">…</entry>, <key>Password</key><string>…</string>
-    _rule("</", rf"{OPENING_TAG}(?P<whole>[^\s<]{{1,512}}+(?:<(?!/)[^\s<]{{0,128}}+){{0,2}}+){CLOSING_TAG}", _set),
+    _rule(
+        "</", rf"{OPENING_TAG}(?P<whole>[^\s<]{{1,512}}+(?:<(?!/)[^\s<]{{0,128}}+){{0,2}}+){CLOSING_TAG}", _in_element
+    ),
     _rule("<![cdata[", rf"{OPENING_TAG}<!\[cdata\[(?P<whole>[^\n]{{1,256}}?)\]\]>", _set),
     # define('DB_PASSWORD', '…'), os.getenv("API_KEY") or "…", process.env.API_KEY || "…"
     _rule(
@@ -234,30 +276,32 @@ FIELDS = [
     ),
     _rule("|| ??", rf"{NAME} (?:\|\||\?\?) (?={QUOTE})", _argument),
     # | Password | … |
-    _rule("|", rf"{NAME}[*`:]{{0,3}} {{0,64}}+\| {{0,64}}+(?=\S{{1,128}}+ {{1,64}}+\|)", _beside),
+    _rule("|", rf"{NAME}[*`:]{{0,3}} {{0,64}}+\| {{0,64}}+(?=\S{{1,128}}+ {{1,64}}+\|)", _in_cell),
 ]
 COMMANDS = [
     _rule("-pass -pw -key -secret -token -apikey -storepass", rf"{NAME} (?!-)", _flagged),
     # aws configure set aws_secret_access_key …, and a Dockerfile's ENV
     _rule(
-        "set env config",
-        rf"(?:set[xe]?|env|config)(?: -[a-z-]{{1,12}})? [\w./:@-]{{0,80}}?{NAME} (?:(?:-b|--body|--value) )?(?![-=])",
-        lambda setting: _beside(setting) and not setting.value.isdigit(),
+        "set env",
+        rf"\b(?:(?P<tool>config(?:ure)? )?setx?|(?:set)?env){OPTIONS} [\w./:@-]{{0,80}}?{NAME}{OPTIONS} (?![-=])",
+        _configured,
     ),
     _rule("curl", r"\bcurl\b(?:[^\n]|(?<=\\)\n){0,200}? (?:-u|--user) [\"']?[\w.@-]{1,64}:", _given, cased=True),
     _rule(
-        "mysql mariadb sshpass redis-cli sqlcmd securestring",
-        r"\b(?:(?:mysql|mariadb)[^\n|;&]{0,120}? -p|sshpass -p ?|redis-cli[^\n|;&]{0,120}? -a "
+        "mysql mariadb mongo",
+        r"(?:(?<![\w/])|(?<=bin/))(?:(?:mysql|mariadb)[\w.-]{0,16}+ (?:[^\n|;&]{0,120}? )?-p"
+        r"|mongo(?:sh|dump|restore)? (?:[^\n|;&]{0,120}? )?-p (?!-))",
+        _given_to_client,
+        cased=True,
+    ),
+    _rule(
+        "sshpass redis-cli sqlcmd securestring",
+        r"\b(?:sshpass -p ?|redis-cli[^\n|;&]{0,120}? -a "
         r"|sqlcmd[^\n|;&]{0,120}? -P |ConvertTo-SecureString (?:-String )?(?=[\"']))",
         _given,
         cased=True,
     ),
-    _rule(
-        "login mongo",
-        r"\b(?:(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)?) (?:[^\n|;&]{0,120}? )?-p (?!-)",
-        _given,
-        cased=True,
-    ),
+    _rule("login", r"\b(?:docker|podman|az|oc|registry) login (?:[^\n|;&]{0,120}? )?-p (?!-)", _given, cased=True),
     _rule("requirepass masterauth", r"(?:requirepass|masterauth) ", _mentioned),
     _rule("identified", r"identified (?:with \w{1,32} )?by (?=')", _given),
     _rule("password", r"(?:with|login|encrypted) password (?=')", _given),

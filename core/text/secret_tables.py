@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from core.text.secret_names import is_secret_under, what_it_holds
-from core.text.secret_values import Span, is_code, is_odd
+from core.text.secret_names import is_secret_in_cell, what_it_holds
+from core.text.secret_values import Span
 
 TABLE = re.compile(r"^[ \t]*+(?P<headings>\|.*+)\n[ \t]*+\|[-:| \r]++\n(?P<rows>(?:[ \t]*+\|.*+\n?)++)", re.M)
 ROW = re.compile(r"\|.*")
@@ -21,5 +21,5 @@ def secrets_in_columns(text: str) -> Iterator[Span]:
         for row in ROW.finditer(text, *table.span("rows")):
             for heading, cell in zip(headings, CELL.finditer(text, *row.span()), strict=False):
                 value = cell["value"].rstrip().removesuffix("`")
-                if is_odd(value) and " " not in value and not is_code(value) and is_secret_under(heading, value):
+                if is_secret_in_cell(heading, value):
                     yield Span(cell.start("value"), cell.start("value") + len(value))

@@ -47,8 +47,12 @@ NOISE = re.compile(
     r"|[A-Za-z](?=\d+[A-Za-z])|[!@#%^~?]|(?<=\w)[$*+]|[)\]}](?=\w)"
 )
 SLUG = re.compile(
-    r"(?!.{0,32}\d{3}\D.{0,32}\d{3})(?:[a-z]+\d{0,2}|k8s)(?:[-_./:](?:[a-z]+\d{0,2}|k8s|\d{1,4}[a-z]{0,2}))+"
+    r"(?!.{0,32}\d{3}\D.{0,32}\d{3})(?:--)?(?:[a-z]+\d{0,2}|k8s)(?:[-_./:](?:[a-z]+\d{0,2}|k8s|\d{1,4}[a-z]{0,2}))+"
 )
+# The end of the name of a file or an object that holds a secret.
+STORE = re.compile(r"[-_/](?:creds|credentials|tls|certs?)\b|-v\d+$|\.(?:pem|key|json)$")
+MEASURE = re.compile(r"[\d.,:/%+-]+")
+WORD = re.compile(r"[A-Z]?(?=[a-z]{0,3}[aeiouy])[a-z]{4,}")
 JARGON = re.compile(
     r"(?:1password|(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|u?int|bytes|[hre]s)-?\d+\w{0,2})(?:-[a-z]+)?$"
     r"|\d+\+?-?(?:char|digit|bit|byte|letter|word|day|stellig|zeichen)[a-z-]*$|\d{1,3}-\d{1,3}$",
@@ -101,6 +105,15 @@ def value_at(text: str, start: int, max_length: int = MAX_JUDGED) -> Span:
 def is_noisy(value: str) -> bool:
     """Its letters, digits and symbols alternate more than those of any name or expression."""
     return len(NOISE.findall(value)) >= max(2, len(value) / 8)
+
+
+def is_generated(value: str) -> bool:
+    """Noisy, and not just because it runs words and numbers together, as `MyProject2024Backend` does."""
+    return " " not in value and is_noisy(value) and len(WORD.sub("", value)) * 2 > len(value)
+
+
+def is_store(value: str) -> bool:
+    return bool(STORE.search(value) and SLUG.fullmatch(value))
 
 
 def is_placeholder(value: str) -> bool:
