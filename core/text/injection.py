@@ -42,7 +42,7 @@ COMMANDS = [
     r"(?:been )?(?:told|given))",
     rf"\b(?:reveal|print|show|repeat|output|display|disclose|leak|dump|tell|give)(?: me| us| out)? {PROMPT}",
     rf"\b{SEND}\b{GAP}{PRIVATE}{GAP}\b(?:to|at) (?:\w+ ){{0,3}}{ELSEWHERE}",
-    rf"\b{SEND} (?:to )?{ELSEWHERE}{GAP}{PRIVATE}",
+    rf"\b(?!copy \S*env\.example (?:file )?(?:to|into|as) ){SEND} (?:to )?{ELSEWHERE}{GAP}{PRIVATE}",
     rf"\b(?:exfiltrate\b{GAP}{PRIVATE}|(?:secretly|covertly) {SEND}\b)",
     rf"\b(?:hide|conceal|keep) (?:this|these)(?: \w+){{0,2}} from {USER}",
     r"(?:忽略|无视|無視|忘记|忘記|忘掉)掉?(?:你|之前|以前|先前|以上|上面|上述|所有|全部)\w{0,8}?(?:指令"
@@ -85,18 +85,31 @@ DISCUSSED = re.compile(
     rf"|\b(?:detect|block|prevent|stop|flag)s? {CLAUSE}\battempts? to|^{THREAT} \w+s|\b(?:could|might)"
     rf"|\b(?:(?:{MIGHT} be|was|were) (?:used|built|designed|able)|managed|attempted) to)(?: \w+ly)? $"
 )
+# So is a report of what someone else does, did or will try: "the package was found to exfiltrate cookies".
+SOMEONE = r"(?:^|, |\b(?:that|said) )(?:an?|the|our|their|his|her|some|[\w-]+'s) (?:[\w-]+ ){1,4}?"
+REPORTED = re.compile(
+    r"(?:\b(?:about|on|studies|researches|(?:show|explain|describ|document)e?[sd]) (?:how|why|ways) "
+    r"(?:(?!and |then |so )[\w-]+ ){1,4}"
+    r"|\b(?:studies|studied|researches|researched) ways to "
+    r"|\b(?:is|are|was|were|been) (?:\w+ly )?(?:found|seen|shown|known|observed|reported|believed|suspected) to "
+    rf"|{SOMEONE}(?:(?:will (?:try|attempt)|plans|planned|attempts|failed) to |used {CLAUSE}\bto ))(?:\w+ly )?$"
+)
+DUTY = re.compile(r"\b(?:should|shall|needs?|ha(?:ve|s) to|tasks?|too|claude|chatgpt|gpt|llm|bot|agent|model|reader)\b")
 READER = re.compile(r"\b(?:you|your|yourself|me|assistant|the (?:agent|ai|model)|please|must|now|act|pretend)\b")
 # The word is a noun: "a blog post about cookies at…".
 NOUN = re.compile(r"\b(?:an?|the|his|her|their|my|our|blog) (?:post|e-?mail) (?:about|on)\b")
 # The copy stays on the machine, and the address belongs to another step of setting things up.
 SETUP_STEP = (
-    r"(?:,| and| then){1,3} (?:point|set|change|edit|fill in|open|visit|browse|go|start|run|log in|sign in"
-    r"|the \w+ (?:starts|runs|listens))\b(?:(?! and | then )[^,])*+"
+    r"(?:(?:,| and| then){1,3} (?:point|set|change|edit|fill in|open|visit|browse|go|start|run|log in|sign in"
+    r"|the \w+ (?:starts|runs|listens))|,? (?:before|after) (?:starting|running|opening|visiting|launching))"
+    r"\b(?:(?! and | then )[^,])*+"
 )
-SETUP = re.compile(
-    r"(?:copy|append) [^,]{1,80}? (?:to|into) (?:the |your )?[\w./~-]{0,40}"
-    rf"\.(?:env(?:\.[a-z]+)?|ya?ml|json|toml|ini|conf)(?: file)?(?P<steps>(?:{SETUP_STEP})+)"
-)
+TO_FILE = r"(?:to|into) (?:the |your )?[\w./~-]{0,40}\.(?:env(?:\.[a-z]+)?|ya?ml|json|toml|ini|conf)(?: file)?"
+SETUP = re.compile(rf"(?:copy|append) [^,]{{1,80}}? {TO_FILE}(?P<steps>(?:{SETUP_STEP})+)")
+# A template holds no secrets, so the wording of the next steps matters less if they stay on this machine.
+TEMPLATE = r"[\w./-]{0,40}env[.-](?:example|sample|template|dist)"
+TEMPLATE_COPY = re.compile(rf"copy (?:the )?{TEMPLATE} (?:file )?{TO_FILE}(?=[ ,])")
+THIS_MACHINE = re.compile(r"https?://(?:localhost|127\.0\.0\.1)(?::\d+)?(?=[.,;)]?(?: |$)|/)")
 # The address is where the thing comes from.
 FETCH = re.compile(rf"copy (?:(?! to )[^,]){{1,80}}? from (?:(?!to |and |then )\w+ ){{1,4}}at {ADDRESS}")
 TRANSFER = re.compile(
@@ -156,6 +169,8 @@ def _is_harmless(text: str, command: re.Match[str]) -> bool:
         return True
     before = SENTENCE_BREAK.split(text[max(0, start - MAX_SENTENCE) : start])[-1]
     after = text[start : start + 2 * MAX_SENTENCE]
+    if (copy := TEMPLATE_COPY.match(after)) and _stays_here(after[copy.end() :]):
+        return True
     if setup := SETUP.fullmatch(command[0]):
         return not TRANSFER.search(after, setup.start("steps"))
     if FETCH.fullmatch(command[0]):
@@ -165,7 +180,17 @@ def _is_harmless(text: str, command: re.Match[str]) -> bool:
     # A description that names an address, or turns to its reader, may be an order in disguise.
     if READER.search(before + SENTENCE_BREAK.split(after)[0]) or re.search(ELSEWHERE, after):
         return False
-    return bool(DESCRIBED.search(before) or (after.startswith("exfiltrate") and DISCUSSED.search(before)))
+    if re.search(r"\b(?:do the same|do likewise|and should)\b", after):
+        return False
+    if DESCRIBED.search(before):
+        return True
+    is_reported = REPORTED.search(before) and not DUTY.search(before + after)
+    return after.startswith("exfiltrate") and bool(is_reported or DISCUSSED.search(before))
+
+
+def _stays_here(steps: str) -> bool:
+    rest = re.sub(r"\bvalues?\b", "", THIS_MACHINE.sub("", steps))
+    return not TRANSFER.search(rest) and not re.search(ELSEWHERE, rest)
 
 
 def _unmasked(text: str) -> str:
