@@ -58,11 +58,24 @@ NAMES = "pass pw key secret token credential auth"
 # A line of code does not stop in the middle of a bracket, except after an opening one or a comma.
 LEFT_OPEN = re.compile(r"""[(\[{<][^)\]}>"']*[^)\]}>(\[{,"'\\]$""")
 ENDS_IN_NUMBER = re.compile(r"[\w.]+\d|[A-Z][a-z]+\(\d+\)")  # john.smith1, Summer(2024)
+SETTING_SIGN = re.compile(r"=|:[*_]{0,2} |: [|>][-+]?\s+")
 QUOTE = r"""\\?["'`]"""
 SPACE = r"\s{0,64}+"
 TYPE = r"(?:: ?(?:&?str|string|secretstr|bytes)| string)"
-SIGN = r"[ \t]{0,32}+(?::=|=>|\?=|=(?!=)|:(?!:|[?-][^\n}]{0,64}\})|：)(?:(?:\*\*|__|</b>|</strong>)(?= ))?[ \t]{0,32}+"
-VALUE_FIELD = rf"(?:{QUOTE})?,?(?:\s|\\n){{1,64}}+(?:{QUOTE})?|{QUOTE},{QUOTE}|,"
+EMPHASIS = r"(?:\*\*?|__?|</(?:b|i|em|strong)>)"
+# In YAML a value may stand on the next line, with or without a | or > before it.
+NEXT_LINE = r":(?: [|>][-+]?)? {0,8}+\r?\n[ \t]{1,64}+"
+SIGN = (
+    rf"[ \t]{{0,32}}+(?:{NEXT_LINE}|(?::=|=>|\?=|=(?!=)|:(?!:|[?-][^\n}}]{{0,64}}\}})|：)"
+    rf"(?:{EMPHASIS}(?= ))?[ \t]{{0,32}}+)"
+)
+NEXT_FIELD = rf"(?:(?:{QUOTE})?,?(?:\s|\\n|(?<=\s)#[^\n]{{0,160}}+){{1,64}}+(?:{QUOTE})?|{QUOTE},{QUOTE}|,)"
+VALUE_FIELD = rf"(?:parameter)?value(?:{QUOTE})?{SIGN}"
+# A name that has a value after it does not belong to the value before it.
+THEN_NAME = (
+    r"""(?>"(?:[^"\\\n]|\\.){1,256}+(?=")|'[^'\n]{1,256}+(?=')|\S{1,128}+)"""
+    rf"""{NEXT_FIELD}(?:name|key)["']? ?[:=] ?["']?[\w.-]{{0,64}}?{NAME}(?!{NEXT_FIELD}value)"""
+)
 OPENING_TAG = rf"""{NAME}(?:</(?:name|key)>{SPACE}<(?:value|string)|["']| \w{{1,16}}="[^"<>]{{0,64}}")?>{SPACE}"""
 CLOSING_TAG = rf"{SPACE}</(?!(?:[abp]|t[dh]|h\d|div|span|label|code|button|option)>)\w"
 
@@ -71,6 +84,10 @@ HOST = r"(?:[\w-]{1,64}\.[a-z0-9][\w.-]{1,64}|[a-z][a-z0-9-]{4,64})[:/]|[\w-]{1,
 AFTER_USERINFO = rf"@(?:{HOST})|[?&][a-z_]{{3,32}}=|://"
 AT_HOST = r"@(?!sha256:)(?=[\w\[$<{])"
 URL_PASSWORD = rf"""(?P<whole>(?:(?!{AFTER_USERINFO})[^\s"]){{1,128}}|[^\s/?"'\\]{{1,256}}){AT_HOST}"""
+# A double quote usually ends the URL, so a password that holds one has a rule of its own.
+QUOTE_IN_PASSWORD = rf"""(?=[^\s"]{{0,64}}+")(?P<whole>(?:(?!{AFTER_USERINFO}|"[,:]")\S){{1,128}}){AT_HOST}"""
+URL_USER = r"""://(?P<user>[^\s/:?"'\[]{0,128}+):"""
+USUAL_PORT = re.compile(r"(?:80|443|\d{4,5})\b|\D")
 PORT = re.compile(r"(?:\d{2,5}|\$\w+|\$?\{[\w.]*\}|<\w+>|%[sd]|port)[/?#,'\\)\]]", re.I)
 PATH = re.compile(r"(?:^|/)[\w.+-]*/$|/node_modules/|^[/\\](?:[\w.-]+[/\\]){2}")
 
@@ -140,7 +157,9 @@ def _assigned(candidate: Candidate) -> bool:
         is_label = name.lower() != "pass" or PASS_LABEL.search(lead_of(candidate.text, candidate.found.end("name_end")))
         return bool(is_label) and is_mixed(value) and _given(candidate)
     # A plain word is a variable or the start of a sentence, unless it ends a line of configuration.
-    ends_setting = candidate.ends_line and sign in ("=", ": ", ":** ") and is_plain_password(value)
+    if "\n" in sign and not (candidate.ends_line and (is_mixed(value) or "|" in sign or ">" in sign)):
+        return False
+    ends_setting = bool(SETTING_SIGN.fullmatch(sign)) and candidate.ends_line and is_plain_password(value)
     is_literal = not candidate.span.bare or is_odd(value) or is_random(value) or ends_setting
     return is_literal and is_secret_under(name, value)
 
@@ -202,10 +221,16 @@ def _in_url(candidate: Candidate) -> bool:
     scheme = lead_of(candidate.found.string, candidate.found.start())
     if scheme.endswith("file") or (PATH.search(value) and not is_generated(value)):
         return False
-    is_web = scheme.endswith(("http", "https", "ws", "wss"))
-    if PORT.match(value) and (is_web or not is_noisy(value)):
+    is_host = "." in user or user == "localhost"
+    is_site = scheme.endswith(("http", "https", "ws", "wss")) and (is_host or USUAL_PORT.match(value))
+    if PORT.match(value) and (is_site or not is_generated(value)):
         return False
-    return _given(candidate) and (is_noisy(value) or not ("." in user or user == "localhost"))
+    return _given(candidate) and (is_noisy(value) or not is_host)
+
+
+def _in_unquoted_url(candidate: Candidate) -> bool:
+    is_quoted = '"' in lead_of(candidate.text, candidate.span.start)
+    return not is_quoted and is_generated(candidate.value) and _in_url(candidate)
 
 
 def _said(candidate: Candidate) -> bool:
@@ -246,7 +271,8 @@ SHAPES = [
     *(_rule(cues, f"(?a){START}(?P<whole>{key})", _not_a_sample, cased=True) for cues, key in VENDOR_KEYS.items()),
 ]
 CONNECTIONS = [
-    _rule("://", rf"""://(?P<user>[^\s/:?"'\[]{{0,128}}+):{URL_PASSWORD}""", _in_url),
+    _rule("://", URL_USER + QUOTE_IN_PASSWORD, _in_unquoted_url),
+    _rule("://", URL_USER + URL_PASSWORD, _in_url),
     _rule("@tcp(", r"""(?<![\w.-])[\w.-]{1,64}+:(?P<whole>[^\s"]{1,128}?)@tcp\(""", _given),
     _rule(
         "authorization",
@@ -259,9 +285,10 @@ FIELDS = [
     # ${DB_PASSWORD:-…}
     _rule(":-", rf"{NAME}:-(?P<whole>[^\s{{}}]{{1,128}}+)\}}", _set),
     # DB_PASSWORD=…, "password": …, **Password:** …
-    _rule(NAMES, rf"{NAME}(?:{QUOTE}\]?)?(?:\*\*)?(?:{TYPE}(?= ?=))?(?P<sign>{SIGN})", _assigned),
+    _rule(NAMES, rf"{NAME}(?:{QUOTE}\]?)?\*{{0,2}}+(?:{TYPE}(?= ?=))?(?P<sign>{SIGN})", _assigned),
     # name: DB_PASSWORD, then value: …
-    _rule("value", rf"{NAME}(?:{VALUE_FIELD})(?:parameter)?value(?:{QUOTE})?{SIGN}", _set),
+    _rule("value", f"{NAME}{NEXT_FIELD}{VALUE_FIELD}", _set),
+    _rule("value", f"value(?:{QUOTE})?{SIGN}(?={THEN_NAME})", _set),
     # <password>…</password>, <entry key="password">…</entry>, <key>Password</key><string>…</string>
     _rule(
         "</", rf"{OPENING_TAG}(?P<whole>[^\s<]{{1,512}}+(?:<(?!/)[^\s<]{{0,128}}+){{0,2}}+){CLOSING_TAG}", _in_element
@@ -270,8 +297,8 @@ FIELDS = [
     # define('DB_PASSWORD', '…'), os.getenv("API_KEY") or "…", process.env.API_KEY || "…"
     _rule(
         "define( env set( put( property( get( header(",
-        rf"(?:define|env|set|put|property|get|header|setdefault)\( ?{QUOTE}[\w.-]{{0,40}}?{NAME}{QUOTE}"
-        rf"(?:, {{0,32}}+(?:default=)?|\) (?:or|\?:) )(?={QUOTE})",
+        rf"(?:define|env|set|put|property|get|header|setdefault)\({SPACE}{QUOTE}[\w.-]{{0,40}}?{NAME}{QUOTE}"
+        rf"(?:{SPACE},{SPACE}(?:default=)?|\) (?:or|\?:) )(?={QUOTE})",
         _argument,
     ),
     _rule("|| ??", rf"{NAME} (?:\|\||\?\?) (?={QUOTE})", _argument),
@@ -313,7 +340,7 @@ PROSE = [
         rf"(?:\*\*(?=[:：]))?(?:{FOR}{CHANGED} {IS} |{FOR}: |{IS_IN_CJK}| : |(?<![a-z]) )",
         _said,
     ),
-    _rule("password", "password ", _mentioned),
+    _rule("password", r"password\*{0,2} ", _mentioned),
     _rule("key secret token", rf"\b(?:{KEY}){FOR} (?:is|was):? ", _opaque),
     _rule("pin", r"\bpin(?: number)?(?: is|:) (?P<whole>\d{4,8})\b(?![.,-]\d)", _given),
 ]

@@ -21,7 +21,7 @@ ESCAPE = rf"(?<=[a-z]{{4}})\\|\\f[BIR]|\\[nr](?:[\s\\#]|$|{FIELD_NAME}[ =:])"
 BARE = re.compile(rf"(?:(?!{BARE_END}|{ESCAPE}).)*+")
 BARE_IN_STRING = re.compile(rf"""(?:(?!{BARE_END})[^"'`\\])*+""")
 OPENING_QUOTE = re.compile(r"""(?<![^\W_])["'`]|^["'`]""")
-SETTING_LINE = re.compile(r"\s*(?:[-+#] ?|export |ENV )?[\w.-]+ *[:=] *")
+SETTING_LINE = re.compile(r"\s*(?:[-+#] ?|export |ENV )?[\w.-]+ *[:=] *|\s+")
 LINE_END = re.compile(r"[ \t]*(?:$|[\r\n]|\\n)|[ \t]+# ")
 
 PLACEHOLDER = re.compile(

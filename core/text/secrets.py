@@ -14,8 +14,8 @@ from core.text.secret_values import Span, value_at
 CUES = [(cue, rule) for rule in RULES for cue in rule.cues]
 # A value that is no secret may hold one, as `token=login(password="…")` does. A long one is not searched again.
 MAX_REREAD = 48
-JSON_SCALAR = re.compile(r'("(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*+)(\s*+:)?|\}')
-# In {"name": "DB_PASSWORD", "value": …}, the first field names the second.
+JSON_SCALAR = re.compile(r'("(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*+)(\s*+:)?|[{}]')
+# In {"name": "DB_PASSWORD", "value": …}, one field names the other.
 NAME_FIELDS = ("name", "key", "parameterkey")
 VALUE_FIELDS = ("value", "parametervalue")
 
@@ -88,14 +88,20 @@ def _walk_object(fields: dict[Any, Any]) -> tuple[dict[Any, Any], int]:
     copy: dict[Any, Any] = {}
     label, total = "", 0
     for name, value in fields.items():
+        if _is_label(str(name), value):
+            label = value
+    for name, value in fields.items():
         key, in_key = redact(name) if isinstance(name, str) else (name, 0)
         if key in copy:  # Two keys that were both secrets keep both their values.
             key = f"{key} {len(copy)}"
         copy[key], in_value = _walk(value, _real_name(str(name), label))
-        if str(name).lower() in NAME_FIELDS and isinstance(value, str):
-            label = value
         total += in_key + in_value
     return copy, total
+
+
+def _is_label(name: str, value: Any) -> bool:
+    """Whether the field gives a telling name to the value of its object."""
+    return name.lower() in NAME_FIELDS and isinstance(value, str) and what_it_holds(value) is not None
 
 
 def _real_name(name: str, label: str) -> str:
@@ -112,22 +118,41 @@ def _is_json(text: str) -> bool:
     return True
 
 
+def _labels(text: str) -> list[str]:
+    """The label of each object in valid JSON, in the order in which they open."""
+    labels: list[str] = []
+    open_objects, name = [], ""
+    for found in JSON_SCALAR.finditer(text):
+        if found[0] == "{":
+            open_objects.append(len(labels))
+            labels.append("")
+        elif found[0] == "}":
+            open_objects.pop()
+        elif name.lower() in NAME_FIELDS and found[0].endswith('"') and _is_label(name, label := json.loads(found[0])):
+            labels[open_objects[-1]] = label
+        name = found[1][1:-1] if found[2] else ""
+    return labels
+
+
 def _redact_json_text(text: str) -> tuple[str, int]:
     """Rewrite only the literals that hold secrets, so that layout, numbers and repeated keys survive."""
-    name, label, total = "", "", 0
+    name, total = "", 0
+    labels, open_labels = iter(_labels(text)), [""]
 
     def rewrite(found: re.Match[str]) -> str:
-        nonlocal name, label, total
+        nonlocal name, total
         literal, colon = found.groups("")
         if not literal:  # A name reaches no further than its object.
-            name = label = ""
+            name = ""
+            if found[0] == "{":
+                open_labels.append(next(labels))
+            else:
+                open_labels.pop()
             return found[0]
         value = json.loads(literal) if literal.startswith('"') else literal
-        safe, count = _walk(value, "" if colon else _real_name(name, label))
+        safe, count = _walk(value, "" if colon else _real_name(name, open_labels[-1]))
         if colon:
             name = value
-        elif name.lower() in NAME_FIELDS:
-            label = value
         total += count
         return clean(json.dumps(safe, ensure_ascii=literal.isascii())) + colon if count else found[0]
 

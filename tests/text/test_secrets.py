@@ -155,6 +155,25 @@ def test_keys_are_redacted_wherever_they_stand(key, around):
         ("git+https://ann:§@example.com/team/app.git@v1", "hunter2"),
         ("https://ann:§@registry/@scope/app", "hunter2"),
         ("app:§@tcp(db:3306)/app", "hunter2"),
+        ("- value: §\n  name: DB_PASSWORD\n- value: db01\n  name: DB_HOST", "swordfish"),
+        ("- name: DB_HOST\n  value: db01\n- name: DB_PASSWORD\n  value: §", "swordfish"),
+        ("name: DB_HOST\nvalue: db01\nname: DB_PASSWORD\nvalue: §", "swordfish"),
+        ('Use {"value": "§", "name": "DB_PASSWORD"}', "swordfish"),
+        ('Use [{"value":"db01"},{"value":"§","name":"DB_PASSWORD"}]', "swordfish"),
+        ('<add value="§" key="DbPassword" />', "swordfish"),
+        ("- name: DB_PASSWORD # main\n  # rotated in May\n  value: §", "swordfish"),
+        ("- name: DB_PASSWORD\n  value: |\n    §", "swordfish"),
+        ("password: |\n  §\nport: 5432", "swordfish"),
+        ("api_key: >-\r\n  §", NOISE[:20]),
+        ("password:\n  §", "hunter2"),
+        ("*Password:* §", "swordfish"),
+        ("*API key*: §", NOISE[:20]),
+        ("_Password:_ §", "hunter2"),
+        ("**Password** §", "hunter2"),
+        ("define('DB_PASSWORD' , '§');", "swordfish"),
+        ("define(\n  'DB_PASSWORD',\n  '§'\n);", "swordfish"),
+        ("https://bob:§@example.com/x", "12/" + NOISE[:16]),
+        ("postgres://app:§@db.example.com:5432/x", 'x7@Q"k2p/Lz9'),
         ("docker exec db mysqldump -uroot -p§ app", "swordfish"),
         ("/usr/bin/mysql -p§ app", "swordfish"),
         ("mongosh -u ann -p § app", "swordfish"),
@@ -274,6 +293,11 @@ def test_a_named_secret_goes_and_the_rest_stays(around, secret):
         "webpack://app:main/node_modules/@babel/core",
         f"docker://alpine:3.19@sha256:{'c5' * 32}",
         "BUDGET_TOKEN=2147483647",
+        "password:\n  type: string\nsecret:\n  sha256:\n    a: 1",
+        "password: |\n  The one that you chose",
+        "if not password:\n    continue",
+        'Use {"url":"http://web:81","to":"a7Xk2Q@example.com"}',
+        "http://files:9000/img/a8F3k2Zq@2x.png",
         "THEME_TOKEN=color-blue-500",
         "token: --space-16px",
         "secret: postgres-creds-v2",
@@ -303,11 +327,12 @@ def test_schemas_and_counts_are_not_secrets():
     assert redact_json(value) == (value, 0)
 
 
-def test_a_value_is_named_by_the_field_before_it():
+def test_a_value_is_named_by_the_field_beside_it():
     variables = [{"name": "DB_PASSWORD", "value": "swordfish"}, {"value": "db01"}, {"name": "HOST", "value": "db02"}]
-    clean = [{"name": "DB_PASSWORD", "value": "[redacted]"}, *variables[1:]]
-    assert redact_json(variables) == (clean, 1)
-    assert redact_json(json.dumps(variables)) == (json.dumps(clean), 1)
+    variables.append({"value": "swordfish", "from": {"name": "chart", "value": "db03"}, "name": "DB_PASSWORD"})
+    clean = json.dumps(variables).replace("swordfish", "[redacted]")
+    assert redact_json(variables) == (json.loads(clean), 2)
+    assert redact_json(json.dumps(variables)) == (clean, 2)
 
 
 @pytest.mark.parametrize(
