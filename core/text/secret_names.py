@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from core.text.secret_values import (
     MEASURE,
@@ -129,7 +130,12 @@ def is_secret_setting(name: str, value: str) -> bool:
 
 
 def what_it_holds(name: str) -> Holds | None:
-    parts = NAME.fullmatch(WORD_BREAK.sub("_", name[-MAX_NAME:]).lower().rstrip("_"))
+    return _read_name(name[-MAX_NAME:])
+
+
+@lru_cache(maxsize=1024)
+def _read_name(name: str) -> Holds | None:
+    parts = NAME.fullmatch(WORD_BREAK.sub("_", name).lower().rstrip("_"))
     if not parts or ABOUT_A_SECRET.search(parts["after"]):
         return None
     before, word = parts["before"], parts["word"]

@@ -53,8 +53,8 @@ PEM = (
 )
 
 # The end of a field's name, from its telling word on. `name_before` finds the start.
-NAME = r"(?:pass|pw|key|secret|token|credential|auth)[a-z0-9_-]{0,32}+(?:\.[a-z]{1,12}+)?(?P<name_end>)"
-NAMES = "pass pw key secret token credential auth"
+NAME_END = r"[a-z0-9_-]{0,32}+(?:\.[a-z]{1,12}+)?(?P<name_end>)"
+NAME = rf"(?:pass|pw|key|secret|token|credential|auth){NAME_END}"
 # A line of code does not stop in the middle of a bracket, except after an opening one or a comma.
 LEFT_OPEN = re.compile(r"""[(\[{<][^)\]}>"']*[^)\]}>(\[{,"'\\]$""")
 ENDS_IN_NUMBER = re.compile(r"[\w.]+\d|[A-Z][a-z]+\(\d+\)")  # john.smith1, Summer(2024)
@@ -70,6 +70,9 @@ SIGN = (
     rf"(?:{EMPHASIS}(?= ))?[ \t]{{0,32}}+)"
 )
 NEXT_FIELD = rf"(?:(?:{QUOTE})?,?(?:\s|\\n|(?<=\s)#[^\n]{{0,160}}+){{1,64}}+(?:{QUOTE})?|{QUOTE},{QUOTE}|,)"
+ASSIGNMENT = rf"{NAME_END}(?:{QUOTE}\]?)?\*{{0,2}}+(?:{TYPE}(?= ?=))?(?P<sign>(?>{SIGN}))(?!\[redacted\])"
+# Judging a candidate costs far more than finding it. This passes over most of what a judge would reject.
+LONG = r"""(?=\S{7}|[bru@]?\\?["'`“‘„«「『])"""
 VALUE_FIELD = rf"(?:parameter)?value(?:{QUOTE})?{SIGN}"
 # A name that has a value after it does not belong to the value before it.
 THEN_NAME = (
@@ -285,7 +288,10 @@ FIELDS = [
     # ${DB_PASSWORD:-…}
     _rule(":-", rf"{NAME}:-(?P<whole>[^\s{{}}]{{1,128}}+)\}}", _set),
     # DB_PASSWORD=…, "password": …, **Password:** …
-    _rule(NAMES, rf"{NAME}(?:{QUOTE}\]?)?\*{{0,2}}+(?:{TYPE}(?= ?=))?(?P<sign>{SIGN})", _assigned),
+    _rule("pass pw", rf"p(?:ass|wd|w(?<=[\w.-]pw)){ASSIGNMENT}", _assigned),
+    _rule(
+        "pw key secret token credential auth", f"(?:pw|key|secret|token|credential|auth){ASSIGNMENT}{LONG}", _assigned
+    ),
     # name: DB_PASSWORD, then value: …
     _rule("value", f"{NAME}{NEXT_FIELD}{VALUE_FIELD}", _set),
     _rule("value", f"value(?:{QUOTE})?{SIGN}(?={THEN_NAME})", _set),
@@ -313,7 +319,12 @@ COMMANDS = [
         rf"\b(?:(?P<tool>config(?:ure)? )?setx?|(?:set)?env){OPTIONS} [\w./:@-]{{0,80}}?{NAME}{OPTIONS} (?![-=])",
         _configured,
     ),
-    _rule("curl", r"\bcurl\b(?:[^\n]|(?<=\\)\n){0,200}? (?:-u|--user) [\"']?[\w.@-]{1,64}:", _given, cased=True),
+    _rule(
+        "curl",
+        r"curl(?<!\wcurl)\b(?:.{0,200}+(?<=\\)\n){0,6}?.{0,200}? (?:-u|--user) [\"']?[\w.@-]{1,64}:",
+        _given,
+        cased=True,
+    ),
     _rule(
         "mysql mariadb mongo",
         r"(?:(?<![\w/])|(?<=bin/))(?:(?:mysql|mariadb)[\w.-]{0,16}+ (?:[^\n|;&]{0,120}? )?-p"
@@ -340,7 +351,7 @@ PROSE = [
         rf"(?:\*\*(?=[:：]))?(?:{FOR}{CHANGED} {IS} |{FOR}: |{IS_IN_CJK}| : |(?<![a-z]) )",
         _said,
     ),
-    _rule("password", r"password\*{0,2} ", _mentioned),
+    _rule("password", r"password\*{0,2} (?=\S{7})", _mentioned),
     _rule("key secret token", rf"\b(?:{KEY}){FOR} (?:is|was):? ", _opaque),
     _rule("pin", r"\bpin(?: number)?(?: is|:) (?P<whole>\d{4,8})\b(?![.,-]\d)", _given),
 ]

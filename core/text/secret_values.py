@@ -18,9 +18,9 @@ FIELD_NAME = r"(?:[A-Za-z][a-z]++(?:[_. ]?[A-Z][a-z]++|[_.][a-z]++){0,3}| ?User 
 NEXT_FIELD = rf"(?:&|&amp;|[;,](?:[a-z]\.)?){FIELD_NAME}=|,[a-z]{{4}}[A-Za-z]{{0,40}}+:"
 BARE_END = rf"[\s\u2000-\U0010ffff]|{NEXT_FIELD}|</[A-Za-z][\w:.-]{{0,40}}>|<br ?/?>"
 ESCAPE = rf"(?<=[a-z]{{4}})\\|\\f[BIR]|\\[nr](?:[\s\\#]|$|{FIELD_NAME}[ =:])"
-BARE = re.compile(rf"(?:(?!{BARE_END}|{ESCAPE}).)*+")
-BARE_IN_STRING = re.compile(rf"""(?:(?!{BARE_END})[^"'`\\])*+""")
-OPENING_QUOTE = re.compile(r"""(?<![^\W_])["'`]|^["'`]""")
+BARE = re.compile(rf"(?:[A-Za-z0-9]++|(?!{BARE_END}|{ESCAPE}).)*+")
+BARE_IN_STRING = re.compile(rf"""(?:[A-Za-z0-9]++|(?!{BARE_END})[^"'`\\])*+""")
+OPENING_QUOTE = re.compile(r"""["'`](?<![^\W_].)""")
 SETTING_LINE = re.compile(r"\s*(?:[-+#] ?|export |ENV )?[\w.-]+ *[:=] *|\s+")
 LINE_END = re.compile(r"[ \t]*(?:$|[\r\n]|\\n)|[ \t]+# ")
 
@@ -97,7 +97,7 @@ def value_at(text: str, start: int, max_length: int = MAX_JUDGED) -> Span:
     lead = lead_of(text, start)
     run = (BARE_IN_STRING if OPENING_QUOTE.search(lead) else BARE).match(text, start, start + max_length)
     value = run[0] if run else ""
-    fills_line = SETTING_LINE.fullmatch(lead) and LINE_END.match(text, start + len(value))
+    fills_line = LINE_END.match(text, start + len(value)) and SETTING_LINE.fullmatch(lead)
     # An exclamation mark is more often the end of the password than of the sentence.
     return Span(start, start + len(value.rstrip(",;" if fills_line else ".,;:)]}?\"'`")), bare=True)
 

@@ -170,6 +170,9 @@ def test_keys_are_redacted_wherever_they_stand(key, around):
         ("*API key*: §", NOISE[:20]),
         ("_Password:_ §", "hunter2"),
         ("**Password** §", "hunter2"),
+        ("curl -s \\\n  -X POST \\\n  -u ann:§ localhost", "hunter2"),
+        ("pw=§", "hunter2"),
+        ("DB_PW=§", "ab12"),
         ("define('DB_PASSWORD' , '§');", "swordfish"),
         ("define(\n  'DB_PASSWORD',\n  '§'\n);", "swordfish"),
         ("https://bob:§@example.com/x", "12/" + NOISE[:16]),
@@ -398,7 +401,8 @@ def test_json_in_a_string_is_redacted_like_the_value_itself(value):
 
 @pytest.mark.fuzz
 @pytest.mark.parametrize(
-    "piece", ["eyJ", "eyJ-", "sk-", "password ", "token=", 'secret="', "://a:", BEGIN, "a_", "key>", "|\n"]
+    "piece",
+    ["eyJ", "eyJ-", "sk-", "password ", "token=", 'secret="', "://a:", BEGIN, "a_", "key>", "|\n", "value:", "key #"],
 )
 def test_a_megabyte_of_near_misses_ends(piece):
     """A quadratic pattern would take hours here."""
