@@ -160,8 +160,10 @@ def _assigned(candidate: Candidate) -> bool:
         is_label = name.lower() != "pass" or PASS_LABEL.search(lead_of(candidate.text, candidate.found.end("name_end")))
         return bool(is_label) and is_mixed(value) and _given(candidate)
     # A plain word is a variable or the start of a sentence, unless it ends a line of configuration.
-    if "\n" in sign and not (candidate.ends_line and (is_mixed(value) or "|" in sign or ">" in sign)):
-        return False
+    if "\n" in sign:  # Without a | or >, the next line may be code, or a field of its own.
+        is_value = "|" in sign or ">" in sign or (is_generated(value) and "(" not in value)
+        if not (is_value and candidate.ends_line):
+            return False
     ends_setting = bool(SETTING_SIGN.fullmatch(sign)) and candidate.ends_line and is_plain_password(value)
     is_literal = not candidate.span.bare or is_odd(value) or is_random(value) or ends_setting
     return is_literal and is_secret_under(name, value)
@@ -170,6 +172,12 @@ def _assigned(candidate: Candidate) -> bool:
 def _set(candidate: Candidate) -> bool:
     """The syntax leaves no doubt that this is the field's value."""
     return not candidate.is_code and is_secret_setting(candidate.name, candidate.value)
+
+
+def _set_before_name(candidate: Candidate) -> bool:
+    """A capitalised word is a caption, as in <input value="Submit" name="password">."""
+    is_caption = candidate.value.isalpha() and candidate.value.istitle() and not is_variable(candidate.name)
+    return not is_caption and _set(candidate)
 
 
 def _beside(candidate: Candidate) -> bool:
@@ -294,7 +302,7 @@ FIELDS = [
     ),
     # name: DB_PASSWORD, then value: …
     _rule("value", f"{NAME}{NEXT_FIELD}{VALUE_FIELD}", _set),
-    _rule("value", f"value(?:{QUOTE})?{SIGN}(?={THEN_NAME})", _set),
+    _rule("value", f"value(?:{QUOTE})?{SIGN}(?={THEN_NAME})", _set_before_name),
     # <password>…</password>, <entry key="password">…</entry>, <key>Password</key><string>…</string>
     _rule(
         "</", rf"{OPENING_TAG}(?P<whole>[^\s<]{{1,512}}+(?:<(?!/)[^\s<]{{0,128}}+){{0,2}}+){CLOSING_TAG}", _in_element
@@ -327,7 +335,7 @@ COMMANDS = [
     ),
     _rule(
         "mysql mariadb mongo",
-        r"(?:(?<![\w/])|(?<=bin/))(?:(?:mysql|mariadb)[\w.-]{0,16}+ (?:[^\n|;&]{0,120}? )?-p"
+        r"(?:(?<![\w/])|(?<=bin/))(?<!-name )(?:(?:mysql|mariadb)[\w.-]{0,16}+ (?:[^\n|;&]{0,120}? )?-p"
         r"|mongo(?:sh|dump|restore)? (?:[^\n|;&]{0,120}? )?-p (?!-))",
         _given_to_client,
         cased=True,

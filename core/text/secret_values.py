@@ -28,7 +28,7 @@ PLACEHOLDER = re.compile(
     r"(?i:redacted|\byour|your[_-]|example|placeholder|change[_-]?me|[_-]here$|^(?:my|the|new|old)?[_-]?"
     r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api[_-]?)?key)$|xxxx)|\*\*\*|\.\.\.|…|^\W*$|^\w+://"
     r"|^\$[A-Z][A-Z0-9_]*$|^[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)+$|^(?:~|\.\.?)?/[a-z._-]{3,}(?:/|$)"
-    r"|^arn:|^%\(\w+\)s|^%[A-Za-z_]+%$|^(?:\{\{|\$\{|\$\()[^!@#%^~]*$|\$\{[A-Za-z_]{3}|^&(?:lt|#x3C);"
+    r"|^arn:|\(%s\)|^%\(\w+\)s|^%[A-Za-z_]+%$|^(?:\{\{|\$\{|\$\()[^!@#%^~]*$|\$\{[A-Za-z_]{3}|^&(?:lt|#x3C);"
     r"|\[[^\]]{0,32}(?:a-z|A-Z|0-9)|\[\^?\\[wWdsSux]|^\(\?[:=]"  # a regular expression
 )
 # A random string may begin like one of these too.
@@ -47,7 +47,8 @@ NOISE = re.compile(
     r"|[A-Za-z](?=\d+[A-Za-z])|[!@#%^~?]|(?<=\w)[$*+]|[)\]}](?=\w)"
 )
 SLUG = re.compile(
-    r"(?!.{0,32}\d{3}\D.{0,32}\d{3})(?:--)?(?:[a-z]+\d{0,2}|k8s)(?:[-_./:](?:[a-z]+\d{0,2}|k8s|\d{1,4}[a-z]{0,2}))+"
+    r"(?!.{0,32}\d{3}\D.{0,32}\d{3})(?:--|\$|var\(--)?"
+    r"(?:[a-z]+\d{0,2}|k8s)(?:[-_./:](?:[a-z]+\d{0,2}|k8s|\d{1,4}[a-z]{0,2}))+\)?"
 )
 # The end of the name of a file or an object that holds a secret.
 STORE = re.compile(r"[-_/](?:creds|credentials|tls|certs?)\b|-v\d+$|\.(?:pem|key|json)$")
@@ -109,7 +110,7 @@ def is_noisy(value: str) -> bool:
 
 def is_generated(value: str) -> bool:
     """Noisy, and not just because it runs words and numbers together, as `MyProject2024Backend` does."""
-    return " " not in value and is_noisy(value) and len(WORD.sub("", value)) * 2 > len(value)
+    return " " not in value and is_noisy(value) and len(WORD.sub("", value)) > 0.4 * len(value)
 
 
 def is_store(value: str) -> bool:
@@ -123,7 +124,9 @@ def is_placeholder(value: str) -> bool:
 def is_code(value: str) -> bool:
     if re.fullmatch(r"[\w.]+[A-Za-z][a-z]{2}\(", value):  # a call that goes on below
         return True
-    expression = re.split(r"""(?<=[(\[,=:|])[brf]?["'`]""", value)[0]  # A string argument may hold anything.
+    if re.match(r"[a-z]{2,}+(?:[A-Z][a-z]++){2,}+\(", value):  # Short words, as in strToInt(, pass for noise.
+        return True
+    expression = re.split(r"""(?<=[(\[,=:|])[brf]{0,2}["'`]""", value)[0]  # A string argument may hold anything.
     return bool(CODE.match(value)) and not is_noisy(expression)
 
 

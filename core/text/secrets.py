@@ -137,7 +137,7 @@ def _labels(text: str) -> list[str]:
 def _redact_json_text(text: str) -> tuple[str, int]:
     """Rewrite only the literals that hold secrets, so that layout, numbers and repeated keys survive."""
     name, total = "", 0
-    labels, open_labels = iter(_labels(text)), [""]
+    labels, open_labels = iter(_labels(text) if 'value"' in text.lower() else []), [""]
 
     def rewrite(found: re.Match[str]) -> str:
         nonlocal name, total
@@ -145,7 +145,7 @@ def _redact_json_text(text: str) -> tuple[str, int]:
         if not literal:  # A name reaches no further than its object.
             name = ""
             if found[0] == "{":
-                open_labels.append(next(labels))
+                open_labels.append(next(labels, ""))
             else:
                 open_labels.pop()
             return found[0]
