@@ -58,7 +58,7 @@ _CONTINUES = regex.compile(
 )
 # Further into a sentence, "it" more likely means something of that sentence.
 _REFERS_BACK = regex.compile(
-    r"^\W*(?:and|but|so|then|even|yes|no|yeah)\b|\b(?:then|instead|else|that|it|this|these)\W*$"
+    r"^\W*(?:even|yes|no|yeah)\b|\b(?:then|instead|else|that|it|this|these)\W*$"
     r"|^(?:[\w']+ ){0,4}(?:it|its|it's|that|thats|that's|those|these|them)\b"
 )
 _CHANGES_TOPIC = regex.compile(

@@ -1,7 +1,5 @@
 """Which part of a message is about a statement. The rest may stay only where that is sure."""
 
-import regex
-
 from core.search.passages import split
 from core.text.sentences import Span, clauses
 from facts.evidence import cues
@@ -47,8 +45,7 @@ def part_of(signs: Signs, message: Message, going: str | None = None) -> Part:
 
 def adds_detail(signs: Signs, unit: str) -> bool:
     """Such as "It's about 40k" or "Dr Okafor, on Tuesdays", after a sentence that goes."""
-    rest = regex.sub(r"(?i)^(?:and|but) ", "", unit)
-    return not signs.statement.is_about_others(rest) and (cues.refers_back(rest) or bool(specifics(rest)))
+    return not signs.statement.is_about_others(unit) and (cues.refers_back(unit) or bool(specifics(unit)))
 
 
 def text_in(message: Message, part: Part) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from core.search.similarity import Similarity
+from core.search.similarity import Similarity, is_english
 from core.text.sentences import Span, clauses, sentences
 from facts.evidence import cues
 from facts.evidence.wording import Statement
@@ -52,9 +52,10 @@ class Signs:
         return self.statement.is_about_others(exchange.prompt_text)
 
     def is_impersonal(self, exchange: Exchange) -> bool:
-        """Such as "How long is an elephant pregnant?", for a fact about the person. A short answer may be theirs."""
+        """Such as "How long is an elephant pregnant?", for a fact about the person. A short answer may be theirs,
+        and many languages leave the pronoun out."""
         prompt = exchange.prompt_text
-        if not self.statement.is_personal or not self.can_judge(exchange) or len(prompt.split()) <= SHORT_ANSWER:
+        if not self.statement.is_personal or not is_english(exchange.text) or len(prompt.split()) <= SHORT_ANSWER:
             return False
         return not cues.uses(cues.FIRST_PERSON, prompt) and not any(map(self.stated_in, exchange.messages))
 

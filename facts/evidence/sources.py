@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import Max
 
 from core.search import engine
+from core.search.similarity import is_english
 from facts.evidence.signs import Signs, is_about_speaker, pieces
 from facts.evidence.wording import key_terms
 from sessions_app import exchanges
@@ -121,7 +122,9 @@ def among_recent(signs: Signs, owner_id: int, occasion: Occasion) -> Source:
     signs.prepare(recent)
     before = sorted((one for one in recent if one.messages[0].at <= occasion.at), key=lambda one: one.messages[0].at)
     last = [one for one in before[-1:] if one.messages[0].at > occasion.at - JUST_NOW]
-    saying = [one for one in recent if clearly_says(signs, one, MIN_IF_JUST_NOW if one in last else CLEARLY_SAYS)]
+    saying = [one for one in last if clearly_says(signs, one, CLEARLY_SAYS)] or [
+        one for one in recent if clearly_says(signs, one, MIN_IF_JUST_NOW if one in last else CLEARLY_SAYS)
+    ]
     return (
         Source(max(saying, key=signs.strength), [])
         if saying
@@ -148,7 +151,8 @@ def clearly_says(signs: Signs, exchange: Exchange, min_strength: float) -> bool:
             is_about_speaker(exchange.messages[:1]) and signs.statement.coverage(exchange.text) >= 0.5
         )
     if signs.statement.is_personal:
-        return is_about_speaker(exchange.messages) and signs.strength(exchange) >= min_strength
+        is_own = is_about_speaker(exchange.messages) or (min_strength < CLEARLY_SAYS and not is_english(exchange.text))
+        return is_own and signs.strength(exchange) >= min_strength
     # To ask about a thing is not to say it.
     told = [text for text in pieces(exchange) if not text.endswith("?")]
     return signs.strength(exchange) >= CLEARLY_SAYS and signs.likeness(told) >= MIN_IF_TOLD

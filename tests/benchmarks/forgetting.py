@@ -12,6 +12,7 @@ fact: `during` the source exchange, `after` it, `late` at the session's end, or 
 """
 
 import argparse
+import os
 import statistics
 import tempfile
 import time
@@ -121,16 +122,12 @@ def main():
         if options.verbose:
             print(f"    {fault} {case['name']}: {text}")
 
-    with tempfile.TemporaryDirectory() as home:
-        server = Server(Path(home))
-        server.start()
-        try:
-            print("Each case as a person of its own:")
-            run(Driver(server), cases, [f"person{number}" for number in range(len(cases))], report)
-            print("All cases as one person:")
-            run(Driver(server), cases, ["everyone"] * len(cases), report)
-        finally:
-            server.stop()
+    embedder = {name: value for name, value in os.environ.items() if name.startswith("MEMORYHUB_EMBEDDING_")}
+    with tempfile.TemporaryDirectory() as home, Server(Path(home), **embedder) as server:
+        print("Each case as a person of its own:")
+        run(Driver(server), cases, [f"person{number}" for number in range(len(cases))], report)
+        print("All cases as one person:")
+        run(Driver(server), cases, ["everyone"] * len(cases), report)
 
 
 if __name__ == "__main__":
