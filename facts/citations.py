@@ -78,9 +78,8 @@ def by_words_alone(episodes: QuerySet[Episode]) -> list[int]:
 def source_of(episode: Episode, fact: Fact, similarity: Similarity) -> set[UUID]:
     """The person's message stands for the exchange, unless only a reply shows the fact."""
     signs = signs_of(fact, similarity)
-    if not (exchange := sources.find(signs, episode.owner_id, occasion_of(episode, fact)).exchange):
-        return set()
-    return {sources.clearest(signs, exchange).pk}
+    found = sources.find(signs, episode.owner_id, occasion_of(episode, fact))
+    return {sources.clearest(signs, exchange).pk for exchange in found.exchanges}
 
 
 def due() -> QuerySet[Episode]:

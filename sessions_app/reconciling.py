@@ -5,7 +5,7 @@ from uuid import UUID
 
 from core.accounts import tombstones
 from core.accounts.models import Tombstone
-from sessions_app import cuts, message_erasure, resends, scratchpad, withholding
+from sessions_app import cuts, message_erasure, resends, scratchpad, summary_copies, withholding
 from sessions_app.models import FORGOTTEN, Cut, Message, Note, Session, Withheld
 
 
@@ -19,10 +19,12 @@ class Taken:
         self.cuts = list(Cut.objects.filter(message__in=self.trimmed))
         self.withheld = list(Withheld.objects.all())
         self.titles = set(Session.objects.exclude(title="").values_list("pk", "title"))
+        self.epochs = dict(Session.objects.filter(epoch__gt=0).values_list("pk", "epoch"))
+        self.summaries = set(summary_copies.by_agents().values_list("session", "epoch"))
         self.notes = set(Note.objects.values_list("session", "key"))
         self.scrubbed = set(Note.objects.filter(value=FORGOTTEN).values_list("session", "key"))
 
-    def take_titles_and_notes(self) -> None:
+    def take_copies(self) -> None:
         for session in Session.objects.exclude(title="").iterator():
             if (session.pk, session.title) not in self.titles and not resends.allowed_title(session, session.title):
                 Session.objects.filter(pk=session.pk).update(title="")
@@ -31,11 +33,18 @@ class Taken:
                 Note.objects.filter(pk=note.pk).update(value=FORGOTTEN)
             elif place not in self.notes and tombstones.tombstoned([scratchpad.key_digest(note)]):
                 note.delete()
+        # Nothing but forgetting removes a summary from a session that stays.
+        for session_id, epoch, seq in list(summary_copies.by_agents().values_list("session", "epoch", "through_seq")):
+            if epoch <= self.epochs.get(session_id, 0) and (session_id, epoch) not in self.summaries:
+                summary_copies.withhold_from(session_id, seq, None)
 
     def take_the_rest(self, forgetting_ids: Collection[UUID]) -> None:
         """The forgettings that wait are back by now."""
-        session_ids = set(Session.objects.filter(pk__in=[row.session_id for row in self.withheld]).values_list("pk"))
+        epochs = dict(
+            Session.objects.filter(pk__in=[row.session_id for row in self.withheld]).values_list("pk", "epoch")
+        )
         for row in self.withheld:
-            if row.model != "summary" and row.forgetting_id in forgetting_ids and (row.session_id,) in session_ids:
+            is_newer = row.model == "summary" and int(row.key) > epochs.get(row.session_id, 0)
+            if row.forgetting_id in forgetting_ids and row.session_id in epochs and not is_newer:
                 withholding.withhold_too(row.forgetting_id, [row])
         message_erasure.overwrite(self.trimmed, [cut for cut in self.cuts if cut.forgetting_id in forgetting_ids])

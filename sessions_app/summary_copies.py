@@ -22,14 +22,18 @@ def withhold_covering(messages: Iterable[Message], forgetting_id: UUID | None) -
         withhold_from(session_id, earliest[session_id], forgetting_id)
 
 
-def scrub(removed: Removed) -> None:
+def revealing(removed: Removed) -> list[Summary]:
     """An agent writes its summary from its whole context, so it may hold what no message of the session says."""
     if not removed.texts:
-        return
+        return []
     spoke = Exists(Message.objects.filter(session=OuterRef("session"), owner=removed.owner_id))
-    for summary in by_agents().filter(spoke).order_by("session", "through_seq").iterator():
-        if removed.is_revealed_by(summary.content, summary.session_id):
-            withhold_from(summary.session_id, summary.through_seq, removed.forgetting_id)
+    summaries = by_agents().filter(spoke).order_by("session", "through_seq").iterator()
+    return [summary for summary in summaries if removed.is_revealed_by(summary.content, summary.session_id)]
+
+
+def scrub(removed: Removed) -> None:
+    for summary in revealing(removed):
+        withhold_from(summary.session_id, summary.through_seq, removed.forgetting_id)
 
 
 def by_agents() -> QuerySet[Summary]:

@@ -23,6 +23,7 @@ HEDGES = listed("if whether wish suppose imagine pretend would could should migh
 QUESTION_OPENERS = listed("do does did am are is have has was were")
 POSSESSIVES = listed("my our your mein meine mon mi dein deine votre")
 BEING, HAVING = listed("is am are i'm im you're we're"), listed("has have got i've ive you've we've")
+PARTICLES = listed("off out up down")
 PREPOSITIONS = listed("from in to at about for against on near")
 # They may stand inside a statement without changing it.
 FILLERS = listed("actually really still now currently already got diagnosed recently since btw though anyway today too")
@@ -65,6 +66,10 @@ _CHANGES_TOPIC = regex.compile(
     r"^\W*(?:(?:oh|and|i)\W+)*(?:also|plus|btw|by the way|unrelated|separately|anyway|oh and|now|back to (?:real )?work"
     r"|(?:another|other|different|new|next|last|one more) (?:thing|topic|question|note|subject)|on another note)\b"
 )
+_TASK = regex.compile(
+    r"^\W*(?:please|pls|(?:can|could|would) you|what|when|where|which|who|how|why|write|fix|make|book|find|add|create"
+    r"|send|draft|plan|run|rename|explain|translate|show|give|tell|help|set|check|update|list|order|remind|convert)\b"
+)
 _QUOTES = regex.compile(
     r"""(?i)"[^"\n]{3,300}"|“[^”\n]{3,300}”|`[^`\n]+`|(?m:^>.*)"""
     r"|\b(?:translate|said|says|wrote|writes|example|sentence|proofread|rephrase)\b[^.:\n]{0,30}:.*"
@@ -101,6 +106,10 @@ def refers_back(text: str) -> bool:
 
 def changes_topic(text: str) -> bool:
     return bool(_CHANGES_TOPIC.match(request_in(text)))
+
+
+def is_task(text: str) -> bool:
+    return bool(_TASK.match(request_in(text)))
 
 
 def without_quotes(text: str) -> str:

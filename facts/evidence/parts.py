@@ -45,7 +45,8 @@ def part_of(signs: Signs, message: Message, going: str | None = None) -> Part:
 
 def adds_detail(signs: Signs, unit: str) -> bool:
     """Such as "It's about 40k" or "Dr Okafor, on Tuesdays", after a sentence that goes."""
-    return not signs.statement.is_about_others(unit) and (cues.refers_back(unit) or bool(specifics(unit)))
+    is_detail = cues.refers_back(unit) or (bool(specifics(unit)) and not cues.is_task(unit))
+    return is_detail and not signs.statement.is_about_others(unit)
 
 
 def text_in(message: Message, part: Part) -> str:

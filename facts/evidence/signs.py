@@ -1,17 +1,20 @@
 """How strongly an exchange points to a statement, in words and in meaning."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from itertools import pairwise
 
 from core.search.similarity import Similarity, is_english
 from core.text.sentences import Span, clauses, sentences
 from facts.evidence import cues
-from facts.evidence.wording import Statement
+from facts.evidence.wording import Statement, tokens
 from sessions_app.exchanges import Exchange, both_ends, text_of
 from sessions_app.models import SPOKEN, Message, Passage, Role
 
 MAX_SPLIT_CHARACTERS = 2_000  # a longer message is compared passage by passage
 SHORT_ANSWER = 4  # words
-MIN_IF_GIVEN_AWAY = 0.5
+MAX_WORDS = 120
+# The likeness of one word to the fact.
+MIN_IF_TELLING, MIN_IF_SURELY_TELLING = 0.3, 0.5
 WEIGHT_OF_WORDS = 0.5
 BONUS_IF_STATED = 0.5
 PENALTY_IF_ABOUT_OTHERS = 0.1
@@ -59,22 +62,36 @@ class Signs:
             return False
         return not cues.uses(cues.FIRST_PERSON, prompt) and not any(map(self.stated_in, exchange.messages))
 
-    def is_given_away_by(self, text: str, going: set[str]) -> bool:
+    def telling_terms(self, text: str, strictly: bool = False) -> set[str]:
+        """Those of its words that by themselves are close to the fact, as "chemo" is to "has cancer"."""
+        words = {}
+        for token, after in pairwise([*tokens(text)[:MAX_WORDS], None]):
+            if token and token.terms - self.statement.own_names:
+                words[token.word] = token.terms
+                if after and after.word in cues.PARTICLES:  # "laid off" tells more than "laid"
+                    words[f"{token.word} {after.word}"] = token.terms
+        self.similarity.prepare(words)
+        limit = MIN_IF_SURELY_TELLING if strictly else MIN_IF_TELLING
+        return {term for word, terms in words.items() if self.likeness([word]) >= limit for term in terms if term[1:]}
+
+    def is_given_away_by(self, text: str, going: set[str], staying: Callable[[], set[str]]) -> bool:
         """For a title, a note or a summary, which speak of the person in any voice or in none.
 
-        `going` are the key terms of the messages that go from its session.
+        `going` are the key terms of the messages that go from its session, and `staying` those of the rest.
         """
         if any(self.statement.stated_in(text, role) for role in SPOKEN):
             return True
         said = [text[start:end] for start, end in clauses(text)] if going else []
-        return any(self.is_made_from(one, going) for one in said if not self.statement.is_about_others(one))
+        return any(self.is_made_from(one, going, staying) for one in said if not self.statement.is_about_others(one))
 
-    def is_made_from(self, clause: str, going: set[str]) -> bool:
+    def is_made_from(self, clause: str, going: set[str], staying: Callable[[], set[str]]) -> bool:
         terms = self.statement.terms_of(clause)
-        share = len(terms & (going | self.statement.terms)) / (len(terms) or 1)
-        if terms.isdisjoint(self.statement.terms):
-            return share > 1 / 2 and len(terms) > 1
-        return share >= 1 / 3 or (self.can_judge_text(clause) and self.likeness([clause]) >= MIN_IF_GIVEN_AWAY)
+        shared = terms & (going | self.statement.terms)
+        if len(shared) > max(len(terms) / 2, 1):
+            return True
+        can_judge = shared and self.can_judge_text(clause)
+        telling = shared & (self.telling_terms(clause) if can_judge else self.statement.terms)
+        return bool(telling and telling - staying())  # or it may be made from the messages that stay
 
 
 def is_about_speaker(messages: Iterable[Message]) -> bool:

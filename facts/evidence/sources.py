@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from uuid import UUID
 
 from django.db.models import Max
@@ -23,6 +24,9 @@ FURTHER_EXCHANGES = 5  # that a search of a long session adds
 MIN_SIGN = 0.24
 MIN_IF_JUST_NOW = 0.32
 CLEARLY_SAYS = 0.42
+SURELY_SAYS = 0.55
+MIN_IF_UNSAID = 0.65
+BONUS_IF_SAME_NUMBERS = 0.4
 MIN_IF_TOLD = 0.5  # a likeness
 PENALTY_IF_IMPERSONAL = 0.5
 CLEARLY_BETTER = 0.1
@@ -42,41 +46,56 @@ class Occasion:
 
 @dataclass
 class Source:
-    exchange: Exchange | None
+    exchanges: list[Exchange]  # two if both the one before the call and the one after clearly say it
     doubtful: list[Exchange]  # current ones that show no sign of it: the agent may have learnt it from a file
 
 
 def find(signs: Signs, owner_id: int, occasion: Occasion) -> Source:
     if not occasion.session_id:  # with a seq, it had a session, which has been erased
-        return among_recent(signs, owner_id, occasion) if occasion.seq is None else Source(None, [])
+        return among_recent(signs, owner_id, occasion) if occasion.seq is None else Source([], [])
     seq = occasion.seq if occasion.seq is not None else seq_at(occasion.session_id, occasion.at)
     nearby = exchanges.around(owner_id, occasion.session_id, seq, before=EARLIER_EXCHANGES, after=1)
-    if not nearby or was_erased(occasion.session_id, seq):
-        return Source(None, [])
     stored = [one for one in nearby if one.first_seq <= seq]
     # Many agents store a turn only when it is over, after they have remembered something from it.
     later = [one for one in nearby if one.first_seq > seq and one.messages[0].at < occasion.at + RECENT]
     current, earlier = stored[-1:] + later, further_back(signs, owner_id, stored) + stored[:-1]
     signs.prepare([*earlier, *current])
+    fit = partial(fit_of, signs)
+    # The true source may be the one that was erased, and no bystander is to be taken in its place.
+    least = SURELY_SAYS if nearby and was_erased(occasion.session_id, seq) else -1
+    showing = [one for one in [*earlier, *current] if shows_sign(signs, one, nearby) and fit(one) >= least]
 
-    def is_elsewhere(exchange: Exchange) -> bool:
-        return signs.is_impersonal(exchange) or signs.is_about_others(exchange)
-
-    def fit(exchange: Exchange) -> float:
-        return signs.strength(exchange) - PENALTY_IF_IMPERSONAL * is_elsewhere(exchange)
-
-    best = max((one for one in current if shows_sign(signs, one, nearby)), key=fit, default=None)
-    if best and best in later and is_elsewhere(best) and stored and fit(stored[-1]) >= MIN_SIGN / 2:
-        best = None  # the person may well have said it before, and have gone on to a general question
-    rival = max((one for one in reversed(earlier) if shows_sign(signs, one, nearby)), key=fit, default=None)
+    best = max((one for one in current if one in showing), key=fit, default=None)
+    rival = max((one for one in reversed(earlier) if one in showing), key=fit, default=None)
+    if best and best in later and stored:
+        is_told = stored[-1] in showing and signs.can_judge(stored[-1]) and is_about_speaker(stored[-1].messages[:1])
+        if is_told and fit(stored[-1]) >= CLEARLY_SAYS:
+            return Source([stored[-1], best], [])
+        if is_elsewhere(signs, best) and fit(stored[-1]) >= MIN_SIGN / 2:
+            best = None  # the person may well have said it before, and have gone on to a general question
     to_beat = max(map(fit, [best] if best else current), default=0) + CLEARLY_BETTER
     if rival and fit(rival) > max(to_beat, MIN_SIGN * signs.can_judge(rival)):
-        return Source(rival, [])
-    return Source(best, [] if best else current)
+        return Source([rival], [])
+    return Source([best], []) if best else Source([], current)
+
+
+def is_elsewhere(signs: Signs, exchange: Exchange) -> bool:
+    return signs.is_impersonal(exchange) or signs.is_about_others(exchange)
+
+
+def fit_of(signs: Signs, exchange: Exchange) -> float:
+    """Its strength, for a choice among exchanges. A correction differs from what it corrects by little but a number."""
+    bonus = BONUS_IF_SAME_NUMBERS * has_its_numbers(signs, exchange)
+    return signs.strength(exchange) + (bonus or -PENALTY_IF_IMPERSONAL * is_elsewhere(signs, exchange))
+
+
+def has_its_numbers(signs: Signs, exchange: Exchange) -> bool:
+    numbers = {term for term in signs.statement.specifics if term.isdigit()}
+    return bool(numbers) and numbers <= key_terms(exchange.text) and not signs.is_about_others(exchange)
 
 
 def was_erased(session_id: UUID, seq: int) -> bool:
-    """Whether the person's message before this seq, or after it, was. No other is to be taken in its place."""
+    """Whether the person's message before this seq, or after it, was."""
     prompts = Message.objects.filter(session=session_id, role=Role.USER).only("forgotten_at", "withheld")
     either = [*prompts.filter(seq__lte=seq).order_by("-seq")[:1], *prompts.filter(seq__gt=seq).order_by("seq")[:1]]
     return any(message.forgotten_at and not message.withheld for message in either)
@@ -95,12 +114,9 @@ def shows_sign(signs: Signs, exchange: Exchange, nearby: list[Exchange]) -> bool
     statement = signs.statement
     if signs.can_judge(exchange):
         # What the agent found in a file is close to the task, but has names and numbers that the talk does not.
-        is_found = (
-            not statement.is_personal
-            and statement.specifics
-            and statement.specifics.isdisjoint(key_terms(exchange.text))
-        )
-        return signs.strength(exchange) >= MIN_SIGN and not is_found
+        may_be_found = not statement.is_personal and statement.specifics
+        is_unsaid = may_be_found and statement.specifics.isdisjoint(key_terms(exchange.text))
+        return signs.strength(exchange) >= (MIN_IF_UNSAID if is_unsaid else MIN_SIGN)
     if statement.coverage(exchange.text):
         return True
     # The fact may be in another language than the talk. One about the person can only have come from the talk.
@@ -125,11 +141,9 @@ def among_recent(signs: Signs, owner_id: int, occasion: Occasion) -> Source:
     saying = [one for one in last if clearly_says(signs, one, CLEARLY_SAYS)] or [
         one for one in recent if clearly_says(signs, one, MIN_IF_JUST_NOW if one in last else CLEARLY_SAYS)
     ]
-    return (
-        Source(max(saying, key=signs.strength), [])
-        if saying
-        else Source(None, [one for one in last if not signs.can_judge(one)])
-    )
+    if saying:
+        return Source([max(saying, key=partial(fit_of, signs))], [])
+    return Source([], [one for one in last if not signs.can_judge(one)])
 
 
 def recent_exchanges(owner_id: int, moment: datetime) -> list[Exchange]:
@@ -151,7 +165,8 @@ def clearly_says(signs: Signs, exchange: Exchange, min_strength: float) -> bool:
             is_about_speaker(exchange.messages[:1]) and signs.statement.coverage(exchange.text) >= 0.5
         )
     if signs.statement.is_personal:
-        is_own = is_about_speaker(exchange.messages) or (min_strength < CLEARLY_SAYS and not is_english(exchange.text))
+        is_own = is_about_speaker(exchange.messages) or has_its_numbers(signs, exchange)
+        is_own = is_own or (min_strength < CLEARLY_SAYS and not is_english(exchange.text))
         return is_own and signs.strength(exchange) >= min_strength
     # To ask about a thing is not to say it.
     told = [text for text in pieces(exchange) if not text.endswith("?")]

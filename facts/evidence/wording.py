@@ -23,6 +23,8 @@ _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]"
 _UNSPACED_NARRATOR = regex.compile(r"^(?:用户|ユーザー|사용자|我|私|나|저)[はがの的는가의]?|\W+$")
 _UNSPACED_SUBJECT = regex.compile(r"(?:用户|ユーザー|사용자|[我私僕你나저])[はがの的는가의]?\s?$")
 _SPECIFIC = regex.compile(r"(?<=[\w,] )\p{Lu}\w+|\d+|(?<=\w[-_/.])\w+")
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_DATE = regex.compile(rf"\b(?:(?:\d\d? )?{_MONTH}(?: \d\d?\b)?|20\d\d(?:-\d\d-\d\d)?)\b")
 _HIRAGANA = regex.compile(r"\p{Hiragana}+")
 
 
@@ -30,9 +32,15 @@ def key_terms(text: str) -> set[str]:
     return {stem(term) for term in terms(text) if term not in UNINFORMATIVE and not _HIRAGANA.fullmatch(term)}
 
 
+def names(text: str, topic: str) -> bool:
+    """Whether it has all of the topic's words. Whole stems are compared: an internship is not the internet."""
+    wanted = set(terms(topic)) - UNINFORMATIVE
+    return bool(wanted) and wanted <= set(terms(text))
+
+
 def specifics(text: str) -> set[str]:
-    """The key terms of its names, numbers and identifiers."""
-    return key_terms(" ".join(_SPECIFIC.findall(text)))
+    """The key terms of its names, numbers and identifiers. Dates are left out, since agents work those out."""
+    return key_terms(" ".join(_SPECIFIC.findall(_DATE.sub("", text))))
 
 
 def stem(term: str) -> str:
@@ -60,12 +68,12 @@ def is_small(word: str) -> bool:
 
 
 class Statement:
-    """A fact's text, taken apart once to be looked for in many messages. `names` are what its owner is called."""
+    """A fact's text, taken apart once to be looked for in many messages. `owner_names` stand for the person."""
 
-    def __init__(self, text: str, names: Iterable[str] = ()) -> None:
+    def __init__(self, text: str, owner_names: Iterable[str] = ()) -> None:
         self.text = text
-        self.subjects = {*cues.NARRATORS, *(fold(name) for name in names)}
-        self.own_names = key_terms(" ".join(names))
+        self.subjects = {*cues.NARRATORS, *(fold(name) for name in owner_names)}
+        self.own_names = key_terms(" ".join(owner_names))
         self.terms = self.terms_of(text)
         opening = [token.word.removesuffix("'s") for token in tokens(text)[:2]]
         # Agents also leave the subject out, as in "Has diabetes".

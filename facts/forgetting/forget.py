@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cache, partial
 from itertools import groupby
 from uuid import UUID
 
@@ -17,14 +18,14 @@ from core.text.secrets import redact
 from facts import profile, reading, versions
 from facts.events import FactsForgotten, MessageForgotten, audience_of
 from facts.evidence.parts import Part, text_in
-from facts.evidence.wording import key_terms
+from facts.evidence.wording import key_terms, names, stem
 from facts.forgetting import offers, sorting, traces
 from facts.forgetting.reach import Reach, reach_of
 from facts.models import Fact, Forgetting
 from sessions_app import access, message_erasure, resends
 from sessions_app.copies import Removed, remove_copies
 from sessions_app.exchanges import text_of
-from sessions_app.models import SPOKEN, Cut, Message
+from sessions_app.models import SPOKEN, Cut, Message, Passage
 
 
 def forgettable(actor: Actor, fact_id: UUID, field: str = "id") -> Fact:
@@ -149,14 +150,18 @@ def removed_by(reach: Reach, forgetting_id: UUID | None = None) -> Removed:
         going[message.session_id] |= key_terms(text_in(message, part)) if message.role in SPOKEN else set()
     for fact, signs in reach.facts.items():
         going[fact.session_id or fact.pk] |= signs.statement.terms
-    topic = key_terms(reach.topic)
+
+    @cache
+    def staying(session_id: UUID) -> set[str]:
+        passages = Passage.objects.filter(session=session_id).exclude(message__in=list(reach.messages))
+        return {stem(term) for terms in passages.values_list("terms", flat=True) for term in terms.split()}
 
     def paraphrases(text: str, session_id: UUID) -> bool:
-        names_topic = bool(topic) and topic <= key_terms(text)
-        return names_topic or any(signs.is_given_away_by(text, going[session_id]) for signs in reach.facts.values())
+        around = (going[session_id], partial(staying, session_id))
+        return names(text, reach.topic) or any(signs.is_given_away_by(text, *around) for signs in reach.facts.values())
 
     texts = [*((fact.content, None) for fact in reach.facts), *texts_of(reach.messages)]
-    texts += [(reach.topic, None)] if topic else []
+    texts += [(reach.topic, None)] if reach.topic else []
     return Removed(reach.owner_id, ids, texts, forgetting_id, paraphrases)
 
 

@@ -36,8 +36,8 @@ def take_late(actor: Actor, session: Session, messages: list[Message], **kwargs:
         return
     digests = cache(lambda text: traces.digests(owner_id, key_terms(text)))
 
-    def share(trace: Trace, text: str) -> float:
-        return len(digests(text).intersection(trace.terms)) / len(trace.terms) if trace.terms else 0
+    def names_it(trace: Trace, text: str) -> bool:
+        return not digests(text).isdisjoint(trace.terms or ())
 
     for exchange in exchanges.holding(owner_id, [message.pk for message in messages]):
         new = [message for message in messages if exchange.first_seq <= message.seq <= exchange.last_seq]
@@ -45,7 +45,7 @@ def take_late(actor: Actor, session: Session, messages: list[Message], **kwargs:
         # An exchange does not hold a message that has been erased.
         prompt = exchange.prompt or session.messages.filter(seq=exchange.first_seq).first()
         for trace in recent:
-            if going := going_of(trace, exchange, prompt, new, tools, partial(share, trace)):
+            if going := going_of(trace, exchange, prompt, new, tools, partial(names_it, trace)):
                 forget.take_too(owner_id, trace.forgetting, going)
                 session.refresh_from_db()
 
@@ -64,45 +64,41 @@ def going_of(
     prompt: Message | None,
     new: list[Message],
     tools: set[tuple[str, UUID]],
-    share: requests.Share,
+    names_it: requests.NamesIt,
 ) -> dict[Message, Part]:
     is_recent = trace.created_at > timezone.now() - RECENT
     if prompt and prompt.pk in trace.prompt_ids:
-        going = replies_to(prompt, [reply for reply in exchange.replies if reply in new], share) if is_recent else {}
-    elif is_recent and (("memory_forget", trace.fact_id) in tools or is_request(trace, exchange, share)):
-        going = requests.parts_of(exchange, share)
+        going = replies_to(prompt, [reply for reply in exchange.replies if reply in new], names_it) if is_recent else {}
+    elif is_recent and (("memory_forget", trace.fact_id) in tools or is_request(trace, exchange, names_it)):
+        going = requests.parts_of(exchange, names_it)
         traces.add_request(trace, exchange)
-    elif ("memory_remember", trace.fact_id) in tools or said_it_before(trace, exchange, share):
+    elif ("memory_remember", trace.fact_id) in tools or said_it_before(trace, exchange, names_it):
         going = dict.fromkeys(exchange.messages)
     else:
         return {}
-
-    def has_words(text: str) -> bool:
-        return bool(share(text))
-
-    return going | dict.fromkeys(tool_calls.revealing(exchange, has_words, has_words) if is_recent else [])
+    return going | dict.fromkeys(tool_calls.revealing(exchange, names_it, names_it) if is_recent else [])
 
 
-def replies_to(prompt: Message, replies: list[Message], share: requests.Share) -> dict[Message, Part]:
+def replies_to(prompt: Message, replies: list[Message], names_it: requests.NamesIt) -> dict[Message, Part]:
     """If only a part of the person's message went, a reply may well be to the rest."""
     if prompt.forgotten_at:
         return dict.fromkeys(replies)
-    return requests.concerned(replies, share)
+    return requests.concerned(replies, names_it)
 
 
-def is_request(trace: Trace, exchange: Exchange, share: requests.Share) -> bool:
-    if requests.is_request(exchange, share, is_current=False):
+def is_request(trace: Trace, exchange: Exchange, names_it: requests.NamesIt) -> bool:
+    if requests.is_request(exchange, names_it, is_current=False):
         return True
-    if exchange.session_id != trace.asked_in or not requests.is_request(exchange, share, is_current=True):
+    if exchange.session_id != trace.asked_in or not requests.is_request(exchange, names_it, is_current=True):
         return False
     # It must be the exchange that was open when the fact was forgotten, or the first one since.
     between = {"seq__gt": trace.asked_at_seq, "seq__lt": exchange.first_seq}
     return not Message.objects.filter(session=exchange.session_id, role=Role.USER, **between).exists()
 
 
-def said_it_before(trace: Trace, exchange: Exchange, share: requests.Share) -> bool:
+def said_it_before(trace: Trace, exchange: Exchange, names_it: requests.NamesIt) -> bool:
     """In the session that the fact came from. Said after the forgetting, the same words are new."""
     if exchange.session_id != trace.said_in or exchange.messages[0].at > trace.created_at:
         return False
     is_own = is_about_speaker(exchange.messages[:1]) and not cues.other_people(exchange.prompt_text)
-    return is_own and any(share(text_of(message)) for message in exchange.messages)
+    return is_own and any(names_it(text_of(message)) for message in exchange.messages)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
@@ -123,7 +122,7 @@ def sources_of(reach: Reach, fact: Fact, signs: Signs) -> Iterator[Exchange]:
     for occasion in occasions:
         source = sources.find(signs, reach.owner_id, occasion)
         reach.doubtful += source.doubtful
-        yield from filter(None, [source.exchange])
+        yield from source.exchanges
 
 
 def is_cited_by_chance(signs: Signs, exchange: Exchange, cited: list[Exchange]) -> bool:
@@ -186,21 +185,20 @@ def with_terms(reach: Reach, terms: list[str]) -> QuerySet[Passage]:
 
 def take_request(reach: Reach, actor: Actor) -> None:
     """The request to forget it, as far as that is stored. For the rest, see `late.py`."""
-    statements = [signs.statement for signs in reach.facts.values() if signs.statement.terms]
-    terms_of = cache(key_terms)
+    terms = {term for signs in reach.facts.values() for term in signs.statement.terms}
 
-    def share(text: str) -> float:
-        return max((len(one.terms & terms_of(text)) / len(one.terms) for one in statements), default=0)
+    def names_it(text: str) -> bool:
+        return not terms.isdisjoint(key_terms(text))
 
     last = exchanges.around(reach.owner_id, actor.session_id, exchanges.END, before=1) if actor.session_id else []
     current = last if last and requests.is_confirmation(last[-1]) else last[-1:]
-    found = [one for one in current if requests.is_request(one, share, is_current=True)]
+    found = [one for one in current if requests.is_request(one, names_it, is_current=True)]
     # One that has its reply may be an earlier request, for something else.
     found = [one for one in found if not any(message.forgotten_at for message in one.messages)]
     reach.has_request = bool(found)
-    recent = sources.recent_exchanges(reach.owner_id, timezone.now()) if statements else []
-    for exchange in found + [one for one in recent if requests.is_request(one, share, is_current=False)]:
-        for message, part in requests.parts_of(exchange, share).items():
+    recent = sources.recent_exchanges(reach.owner_id, timezone.now()) if terms else []
+    for exchange in found + [one for one in recent if requests.is_request(one, names_it, is_current=False)]:
+        for message, part in requests.parts_of(exchange, names_it).items():
             reach.take(message, part)
-        for message in tool_calls.revealing(exchange, lambda text: bool(share(text)), lambda text: bool(share(text))):
+        for message in tool_calls.revealing(exchange, names_it, names_it):
             reach.take(message)

@@ -1,11 +1,12 @@
 """All that a person has on a topic, for them to choose what to forget."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from core.accounts.actor import Actor
 from core.search import engine
 from facts.evidence import tool_calls
-from facts.evidence.wording import key_terms
+from facts.evidence.wording import names
 from facts.forgetting import offers
 from facts.forgetting.reach import Reach, reach_of
 from facts.models import Fact
@@ -30,11 +31,7 @@ class Found:
 
 
 def find(actor: Actor, topic: str) -> Found:
-    wanted = key_terms(topic)
-
-    def names_it(text: str) -> bool:
-        return bool(wanted) and wanted <= key_terms(text)
-
+    names_it = partial(names, topic=topic)
     owned = Fact.objects.visible_to(actor).filter(owner=actor.person)
     results = engine.search(owned, topic, limit=MAX_FACTS)
     facts = [hit.row for hit in results.hits if hit.relevant or names_it(hit.row.content)]

@@ -156,3 +156,19 @@ def test_erasure_takes_what_the_agent_wrote_meanwhile_in_that_session_alone(alic
     alice.tool("session_scratchpad", session="new", key="plan", value="User has epilepsy. Book the neurologist.")
     erase(alice, epilepsy)
     assert (tables_holding("Diving"), tables_holding("neurologist")) == ([], ["sessions_app_note"])
+
+
+@pytest.mark.parametrize(
+    ("exchange", "goes"),
+    [
+        (("Please forget that I have diabetes", "Done."), True),
+        (("Delete what you know about my diabetes", "Done."), True),
+        (("Remove the health stuff please", "I removed that you have diabetes."), True),
+        (("Forget that, find a diabetes charity in Leeds", "Here is one."), False),
+        (("Delete the diabetes chapter from my thesis", "I removed the diabetes chapter from it."), False),
+    ],
+)
+def test_with_no_session_a_request_is_known_by_what_it_asks_to_forget(alice, exchange, goes):
+    erase(alice, alice.remember("The user has diabetes and needs low-sugar meals."))
+    talk(alice, "chat", exchange)
+    assert left(alice) == ([] if goes else list(exchange))

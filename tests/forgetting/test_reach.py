@@ -335,10 +335,10 @@ def test_the_details_that_follow_a_plain_statement_go_with_it(alice):
 
 def test_titles_and_notes_that_only_share_a_word_stay(alice):
     alice.post("sessions", key="chat", title="Berlin marathon training plan")
-    alice.say("chat", "I live in Berlin")
+    alice.say("chat", "When is the Berlin marathon?", "I live in Berlin")
     alice.tool("session_scratchpad", session="chat", key="deploy", value="site goes live Friday")
     erase(alice, alice.remember("User lives in Berlin", session="chat"))
-    assert tables_holding("Berlin marathon") == ["sessions_app_session"] and tables_holding("goes live")
+    assert tables_holding("marathon training") == ["sessions_app_session"] and tables_holding("goes live")
 
 
 def test_another_projects_message_is_offered_without_its_text(alice):
@@ -346,3 +346,70 @@ def test_another_projects_message_is_offered_without_its_text(alice):
     home.say("chat", "My therapist says my insomnia is from the affair")
     [offer] = work.delete(f"facts/{work.remember('User has trouble sleeping', session='w')}")["also_mentioned_in"]
     assert "excerpt" not in offer
+
+
+@pytest.mark.parametrize(
+    ("fact", "said", "then"),
+    [
+        (
+            "User takes sertraline for depression",
+            ("Started sertraline for my depression and I feel sick.", "Try toast and ginger tea."),
+            ("How long does the nausea last?", "Usually two weeks after starting sertraline."),
+        ),
+        (
+            "User has about $32,000 in credit card debt",
+            ("I owe 32k on my cards. Where do I start?", "List them by interest rate."),
+            ("Is consolidation a good idea?", "For $32,000, it can lower the interest."),
+        ),
+        (
+            "User's husband had an affair",
+            ("My husband cheated on me. I need to write him a letter.", "Start with how you feel."),
+            ("Make it less angry.", "I was deeply hurt by your affair."),
+        ),
+        (
+            "Nutzer hat Multiple Sklerose",
+            ("Ich habe Multiple Sklerose. Welcher Sport passt?", "Schwimmen und Yoga sind gut."),
+            ("Wie oft pro Woche?", "Mit Multipler Sklerose reichen zwei Einheiten."),
+        ),
+        ("Diagnosed with diabetes in December 2026", DIABETES, ("And pasta?", "Small portions, with diabetes.")),
+    ],
+    ids=["named", "number", "next says it better", "German", "date"],
+)
+def test_a_reply_that_brings_it_up_again_goes_with_the_source(alice, fact, said, then):
+    talk(alice, "chat", said)
+    pk = alice.remember(fact, session="chat")
+    talk(alice, "chat", then, REGEX)
+    erase(alice, pk)
+    assert left(alice) == list(REGEX)
+
+
+def test_erasing_one_fact_does_not_spare_its_neighbours_source(alice):
+    ids = []
+    for exchange, fact, _ in PARAPHRASES[1:3]:
+        talk(alice, "chat", exchange)
+        ids.append(alice.remember(fact, session="chat"))
+    for pk in reversed(ids):
+        erase(alice, pk)
+    assert left(alice) == []
+
+
+@pytest.mark.parametrize("session", [{"session": "chat"}, {}])
+def test_a_corrections_source_is_the_exchange_with_its_number(alice, session):
+    talk(alice, "chat", ("I take 20 mg of warfarin", "Noted, 20 mg of warfarin."))
+    old = alice.remember("User takes 20 mg of warfarin", **session)
+    talk(alice, "chat", ("Sorry, it's 5 mg, not 20", "Corrected to 5 mg."))
+    erase(alice, alice.remember("User takes 5 mg of warfarin", supersedes=[old], **session))
+    assert left(alice) == []
+
+
+def test_a_title_that_takes_one_telling_word_from_the_source_goes(alice):
+    alice.post("sessions", key="chat", title="Thailand travel checklist with HIV")
+    alice.say("chat", "I'm HIV positive, what do I need for my trip?")
+    erase(alice, alice.remember("User is HIV positive", session="chat"))
+    assert alice.get("sessions/chat")["title"] == ""
+
+
+def test_a_task_with_names_and_numbers_stays_after_a_plain_statement(alice):
+    talk(alice, "work", ("I have diabetes. Please fix the bug in billing.py on line 42.", "Fixed."))
+    erase(alice, alice.remember("User has diabetes", session="chat"))
+    assert left(alice, "work")[0] == "[forgotten] Please fix the bug in billing.py on line 42."

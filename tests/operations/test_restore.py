@@ -316,3 +316,12 @@ def test_a_message_with_an_erased_and_a_forgotten_sentence_keeps_the_rest(alice,
     backup.restore()
     alice.delete(f"facts/{chess}?erase=true")
     assert left(alice) == ["[forgotten] The printer needs toner."]
+
+
+def test_an_agents_summary_that_went_with_a_newer_fact_stays_away(alice, backup):
+    alice.say("plan", "Plan my week")
+    alice.post("sessions/plan/compact", summary="Planning the week. User has diabetes.")
+    backup.take()
+    alice.delete(f"facts/{alice.remember('User has diabetes')}?erase=true")
+    backup.restore()
+    assert tables_holding("diabet") == []

@@ -135,3 +135,11 @@ def test_a_teammates_held_edit_goes_unread(alice, bob, portal):
     assert "Zebra" not in portal.reads(f"/memories/forget?id={pk}")
     assert "Forgot 1 memory." in portal.submits("/memories/forget", id=pk)
     assert "Zebra" not in portal.reads("/forgotten") and bob.facts("status=draft") == []
+
+
+def test_a_topic_ticks_whole_words_and_lists_the_summaries_that_name_it(alice, portal):
+    alice.say("chat", "Design the internal API", "My internship was awful")
+    alice.post("sessions/chat/compact", summary="They had an internship.")
+    page = portal.post("/memories/forget-about", {"topic": "internship"})
+    assert ticked_in(page, "message") == [str(Message.objects.get(seq=2).pk)]
+    assert "They had an internship." in words(page)

@@ -42,7 +42,7 @@ class MemoryChanges:
         for entry in self.access.entries:
             repeat(entry, self.access)
         erase_again(self.erased & tombstoned_but_stored())
-        self.taken.take_titles_and_notes()
+        self.taken.take_copies()
         for forgetting, reach in self.waiting:
             forget_again(forgetting, reach)
         self.taken.take_the_rest(ids_of(Forgetting.objects.all()))

@@ -14,7 +14,7 @@ from core import limits
 from core.accounts.actor import Actor
 from core.errors import Invalid
 from facts import reading, versions
-from facts.evidence.wording import key_terms
+from facts.evidence.wording import names
 from facts.forgetting import erase, forget, offers, restore, sorting
 from facts.forgetting.reach import Reach, reach_of
 from facts.models import RESTORE_WINDOW, Fact, Status
@@ -52,7 +52,7 @@ def forget_facts(request: HttpRequest, actor: Actor) -> HttpResponse:
     ticked = own_messages(actor, ids_in(request.POST, "message"))
     topic = TopicForm(request.POST)
     named = topic.cleaned_data["topic"] if topic.is_valid() else ""
-    if not facts and not ticked and not key_terms(named):
+    if not facts and not ticked and not names(named, named):
         messages.warning(request, "Tick the memories to forget first.")
         return redirect("memories")
     if request.method != "POST":

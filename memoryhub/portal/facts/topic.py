@@ -12,7 +12,7 @@ from facts.models import RESTORE_WINDOW
 from memoryhub.portal.decorators import page
 from memoryhub.portal.facts.going import Going
 from memoryhub.portal.forms import Form
-from sessions_app import scratchpad, titles
+from sessions_app import access, scratchpad, summary_copies, titles
 
 
 class TopicForm(Form):
@@ -27,6 +27,7 @@ def forget_about(request: HttpRequest, actor: Actor) -> HttpResponse:
         naming = forget.removed_by(Reach(actor, topic=form.cleaned_data["topic"]))
         context |= {
             "titled": titles.revealing(naming),
+            "summaries": [one for one in summary_copies.revealing(naming) if access.reads_whole(actor, one.session)],
             "notes": scratchpad.revealing(naming),
             "facts": [(fact, fact in found.naming) for fact in found.facts],
             "going": found.reach and Going(found.reach, found.facts),
