@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q
 from core.accounts import tombstones
 from core.accounts.actor import Actor
 from core.accounts.authentication import CIRCLE_HEADER
-from core.accounts.labels import Label, is_cleared, require_writable, shared_with
+from core.accounts.labels import SHARED, Label, is_cleared, require_writable, shared_with
 from core.accounts.models import Tombstone
 from core.api.inputs import SESSION_KEY, SESSION_KEY_RULE
 from core.errors import Conflict, Forbidden, Invalid, NotFound
@@ -71,6 +71,16 @@ def refuse_group_key(actor: Actor, key: str) -> None:
     if actor.person.circles.filter(name=key).exists() or shared.exists():
         mend = f"For that group chat, name its circle in {CIRCLE_HEADER}. For a private one, use another key."
         raise Conflict(f"This key is that of a shared session, or the name of a circle. {mend}", CIRCLE_HEADER)
+    spoke = Exists(Message.objects.filter(session=OuterRef("pk"), owner=actor.person))
+    if Session.objects.filter(SHARED, spoke, key=key).exists():  # and may no longer read it
+        raise no_session()
+
+
+def refuse_erased_group_key(actor: Actor, key: str) -> None:
+    """The group may well talk on, and would be answered with this person's private facts."""
+    keyspace = actor.person.namespace_id or actor.person.pk
+    if tombstones.tombstoned(keys.key_ids(key, [keyspace], actor.readable_circles)):
+        raise NotFound("The shared session of this key was erased. Open it again with POST /sessions.", "session")
 
 
 def look_up(actor: Actor, handle: str) -> Session | None:
@@ -185,9 +195,8 @@ def open_session(
         label = label or actor.session_label
     elif not (label and label.circles):
         refuse_group_key(actor, key)
-    if not label and tombstones.tombstoned([keys.key_id(person.namespace_id or person.pk, key)]):
-        # The group may well talk on, and would be answered with this person's private facts.
-        raise NotFound("The shared session of this key was erased. Open it again with POST /sessions.", "session")
+    if not label:
+        refuse_erased_group_key(actor, key)
     label = label or Label()
     if actor.session_id and label != actor.shared_label:
         actor.require_privacy()

@@ -64,8 +64,9 @@ def withdraw(sessions: QuerySet[Session], person_id: int) -> None:
 def delete(session_ids: Collection[UUID], owner_id: int) -> None:
     messages = Message.objects.filter(session__in=session_ids)
     ids = [*session_ids, *messages.values_list("pk", flat=True)]
-    shared_keys = Session.objects.filter(SHARED, pk__in=session_ids).values_list("keyspace", "key")
-    tombstones.add_tombstones(keys.key_id(*key) for key in shared_keys)
+    for session in Session.objects.filter(SHARED, pk__in=session_ids).iterator():
+        writers = session.messages.values_list("owner", flat=True).distinct()  # who may leave the circle
+        tombstones.add_tombstones(keys.key_ids(session.key, [session.keyspace, *writers], session.circles))
     for session in Session.objects.filter(pk__in=session_ids).exclude(title="").iterator():
         resends.block_erased_title(session)
     rows = messages.unerased().order_by("session", "seq").iterator(BATCH)

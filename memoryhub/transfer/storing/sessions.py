@@ -85,6 +85,7 @@ def place_for(actor: Actor, saved: SavedSession, label: Label) -> tuple[str, Ses
         if not session:
             if not label.circles:
                 access.refuse_group_key(actor, saved.key)
+                access.refuse_erased_group_key(actor, saved.key)
             return saved.key, None
         unique = access.as_id(saved.key) or saved.key.startswith((chats.CHATGPT, chats.CLAUDE))
         if unique and session.key == saved.key and session.label == label and not label.circles:
