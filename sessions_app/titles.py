@@ -6,7 +6,7 @@ from sessions_app import resends, withholding
 from sessions_app.copies import Removed
 from sessions_app.models import Session
 
-NAMING = ("keyspace", "key", "owner_id")
+NAMING = ("keyspace", "key", "circles", "owner_id")
 
 
 def revealing(removed: Removed) -> list[Session]:
