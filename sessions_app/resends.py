@@ -148,8 +148,12 @@ def title_digest(title: str, *scope: object) -> UUID:
 
 
 def title_digests(session: Session, title: str) -> list[UUID]:
-    """Under this key, whoever opens it, and anywhere among the owner's sessions."""
-    return [title_digest(title, keys.key_id(session.keyspace, session.key)), title_digest(title, session.owner_id)]
+    return [*title_digests_under_key(session, title), title_digest(title, session.owner_id)]
+
+
+def title_digests_under_key(session: Session, title: str) -> list[UUID]:
+    """Whoever opens it."""
+    return [title_digest(title, key) for key in keys.key_ids(session.key, [session.keyspace], session.circles)]
 
 
 def block_title(session: Session) -> None:
@@ -168,8 +172,8 @@ def block_erased_title(session: Session) -> None:
     if is_distinctive(session.title):
         block_title(session)
     elif session.title:
-        under_key = title_digests(session, session.title)[0]
-        tombstones.add_tombstones([under_key, title_digest(session.title, "forks", session.owner_id)])
+        under_key = title_digests_under_key(session, session.title)
+        tombstones.add_tombstones([*under_key, title_digest(session.title, "forks", session.owner_id)])
 
 
 def allowed_title(session: Session, title: str) -> str:

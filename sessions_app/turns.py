@@ -61,10 +61,12 @@ class Turn:
         return self.part.role.value if self.is_distinctive or self.part.tool_call_id else ""
 
     def by_key(self, session: Session) -> set[UUID]:
-        """In a group, a host may send a message again in another member's name."""
-        key = keys.key_id(session.keyspace, session.key)
-        senders = [self.owner_id, self.voice] if session.circles and self.voice else [self.owner_id]
-        return {digest("key", key, self.client_id, *pair) for pair in product(senders, self.wordings)}
+        """A group's key may be opened again by another member, and a host may resend in another member's name."""
+        sent_by: list[tuple[UUID, int | str]]
+        sent_by = [(key, self.owner_id) for key in keys.key_ids(session.key, [session.keyspace, self.owner_id], [])]
+        if session.circles and self.voice:
+            sent_by += [(key, self.voice) for key in keys.key_ids(session.key, [session.keyspace], session.circles)]
+        return {digest("key", key, self.client_id, sender, said) for key, sender in sent_by for said in self.wordings}
 
     def by_id(self) -> set[UUID]:
         return {digest("id", self.owner_id, self.client_id, said) for said in self.wordings if self.client_id}

@@ -216,6 +216,29 @@ def test_a_host_may_resend_one_members_message_in_anothers_name(alice, bob):
     assert bob.say(room, *history)["accepted"] == 0
 
 
+def test_an_erased_rooms_turns_and_title_stay_away_whoever_opens_it_again(alice, bob):
+    hers, his = user(SECRET, id="1", speaker="Al"), user("yes", id="2")
+    room = alice.post("sessions", key="room", circle="backend", title="Coeliac")["id"]
+    alice.say(room, hers)
+    bob.say(room, his)
+    for member in (bob, alice):
+        member.delete(f"sessions/{room}")
+    assert bob.post("sessions", key="room", circle="backend", title="Coeliac")["title"] == ""
+    assert [bob.say("room", one)["accepted"] for one in (hers, his, user("no", id="2"))] == [0, 0, 1]
+    bob.delete("sessions/room")
+    bob.post("sessions", key="room")
+    assert bob.say("room", his)["accepted"] == 0
+
+
+def test_a_rooms_title_is_free_again_once_it_is_restored(alice, bob):
+    alice.post("sessions", key="room", circle="backend", title=SECRET)
+    alice.say("room", SECRET)
+    forgetting = alice.delete("sessions/room/messages/1")["id"]
+    assert alice.get("sessions/room")["title"] == ""
+    alice.post(f"forgotten/{forgetting}/restore")
+    assert bob.post("sessions", key="room", circle="backend", title=SECRET)["title"] == SECRET
+
+
 def id_in_0_1_0(person, key, client_id):
     return uuid5(UUID("0d3c6f1e-5a52-4c0b-9a0e-6f7d1b2c8e41"), f"{person.pk}/{key}/{client_id}")
 
