@@ -59,6 +59,7 @@ def withdraw(sessions: QuerySet[Session], person_id: int) -> None:
     for session in Session.objects.filter(pk__in=staying, owner=person_id):
         resends.block_erased_title(session)
     signals.person_withdrawn.send(None, person_id=person_id, session_ids=staying)
+    resends.free_ids(staying, person_id)
 
 
 def delete(session_ids: Collection[UUID], owner_id: int) -> None:

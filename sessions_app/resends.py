@@ -25,13 +25,24 @@ class Seen(Enum):
     FORGOTTEN = auto()
 
 
-def message_ids(session: Session, owner_id: int, client_id: str) -> tuple[UUID, UUID]:
+def message_ids(session: Session, owner_id: int, client_id: str, freed_at: datetime | None) -> tuple[UUID, UUID]:
     """The first is made from the key, so that it is the same after the session is erased and opened anew.
 
     The second is for when another member's message has the first, or one that went with the erased session.
+    It changes each time that the owner's ids are freed.
     """
     first = uuid5(MESSAGE_IDS, f"{session.keyspace}/{session.key}/{client_id}")
-    return first, uuid5(first, f"{session.pk}/{owner_id}")
+    return first, uuid5(first, f"{session.pk}/{owner_id}" + (f"/{freed_at.timestamp()}" if freed_at else ""))
+
+
+def free_ids(session_ids: Collection[UUID], owner_id: int) -> None:
+    """The owner has erased their part of these shared sessions, where their rows stay as blanks."""
+    tombstones.add_dated({uuid5(pk, f"freed/{owner_id}"): timezone.now() for pk in session_ids})
+
+
+def ids_freed_at(session: Session, owner_id: int) -> datetime | None:
+    mark = uuid5(session.pk, f"freed/{owner_id}")
+    return tombstones.dates([mark]).get(mark) if session.circles else None
 
 
 def words_recorded(pk: UUID) -> UUID:
@@ -46,7 +57,7 @@ def sort_out(session: Session, sender: Person, batch: list[Incoming]) -> list[UU
     """For each message, the id to store it under, or why not to store it. The sender is locked."""
     turns = [incoming_turns(session, sender, incoming) for incoming in batch]
     firsts = {parts[0].client_id: parts[0] for parts in reversed(turns) if parts[0].client_id}
-    named = sort_by_id(session, firsts.values())
+    named = sort_by_id(session, sender, firsts.values())
     fates = [named.get(parts[0], Seen.STORED) if parts[0].client_id else uuid4() for parts in turns]
     if not any(isinstance(fate, UUID) for fate in fates):
         return fates
@@ -64,9 +75,11 @@ def sort_out(session: Session, sender: Person, batch: list[Incoming]) -> list[UU
     return fates
 
 
-def sort_by_id(session: Session, turns: Collection[Turn]) -> dict[Turn, UUID | Seen]:
-    ids = {turn: message_ids(session, turn.owner_id, turn.client_id) for turn in turns}
-    holders = stored_under(session, {pk: turn.client_id for turn in turns for pk in ids[turn]})
+def sort_by_id(session: Session, sender: Person, turns: Collection[Turn]) -> dict[Turn, UUID | Seen]:
+    freed_at = ids_freed_at(session, sender.pk)
+    ids = {turn: message_ids(session, sender.pk, turn.client_id, freed_at) for turn in turns}
+    freed = Q(owner=sender, forgotten_at__lte=freed_at) if freed_at else Q()
+    holders = stored_under(session, {pk: turn.client_id for turn in turns for pk in ids[turn]}, freed)
     stored = {turn: row.pk for turn in turns for row in holders[turn.client_id] if is_same(stored_turn(row), turn)}
     words = {turn: turn.by_key(session) for turn in turns if turn not in stored}
     asked = [pk for turn in words for pk in (*ids[turn], words_recorded(ids[turn][0]), *words[turn])]
@@ -88,13 +101,13 @@ def sort_by_id(session: Session, turns: Collection[Turn]) -> dict[Turn, UUID | S
     return {turn: fate(turn) for turn in turns}
 
 
-def stored_under(session: Session, client_ids: dict[UUID, str]) -> dict[str, list[Message]]:
+def stored_under(session: Session, client_ids: dict[UUID, str], freed: Q) -> dict[str, list[Message]]:
     """By client id, whoever's they are. An erased row has lost that id, and is known by its own."""
     meant = Q(pk__in=client_ids)
     if keys.is_hidden(session.key):  # Earlier rows' ids were made from the key as it was.
         meant |= Q(session=session.pk, client_id__in=client_ids.values())
     holders = defaultdict(list)
-    for row in Message.objects.filter(meant):
+    for row in Message.objects.filter(meant).exclude(freed):
         holders[client_ids.get(row.pk, row.client_id)].append(row)
     return holders
 

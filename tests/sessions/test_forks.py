@@ -180,13 +180,27 @@ def test_a_forgotten_title_is_blocked_however_short_until_it_is_restored(alice):
     assert alice.post("sessions", key="again", title="Coeliac")["title"] == "Coeliac"
 
 
-def test_new_text_may_take_an_erased_sessions_key_and_ids(alice):
+@pytest.mark.parametrize("bobs_id", [None, "1", "9"], ids=["private", "shares the id with Bob", "Bob's messages stay"])
+def test_new_text_may_take_an_erased_sessions_key_and_ids(alice, bob, bobs_id):
+    if bobs_id:
+        bob.say(alice.post("sessions", key="chat", circle="backend")["id"], user("Hello.", id=bobs_id))
     erased = []
     for text in ("I keep bees.", "yes", "My key is password=hunter22x"):
         message = user(text, id="1")
         assert [alice.say("chat", one)["accepted"] for one in (*erased, message, message)] == [0] * len(erased) + [1, 0]
         alice.delete("sessions/chat")
         erased.append(message)
+
+
+def test_an_id_stays_taken_when_just_its_message_is_erased(alice, bob):
+    room = alice.post("sessions", key="room", circle="backend")["id"]
+    alice.say(room, user("Hello.", id="1"))
+    bob.say(room, "Hi.")
+    alice.delete(f"sessions/{room}")
+    alice.say(room, user(SECRET, id="1"), user(ECHO, id="2"))
+    for seq in (3, 4):
+        alice.delete(f"sessions/{room}/messages/{seq}?erase=true")
+    assert alice.say(room, user(f"{SECRET} (edited)", id="1"), user(f"{ECHO} (edited)", id="2"))["accepted"] == 0
 
 
 def test_a_scrubbed_tool_call_is_still_known_when_it_is_resent(alice):

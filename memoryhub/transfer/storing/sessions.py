@@ -98,7 +98,8 @@ def place_for(actor: Actor, saved: SavedSession, label: Label) -> tuple[str, Ses
 def ids_here(actor: Actor, session: Session, source: Source) -> list[UUID]:
     """The ids that an exported message may have here."""
     if source.client_id:
-        return list(resends.message_ids(session, actor.person.pk, source.client_id))
+        freed_at = resends.ids_freed_at(session, actor.person.pk)
+        return list(resends.message_ids(session, actor.person.pk, source.client_id, freed_at))
     return [source.id, ids.derived(actor, source.id)]
 
 
