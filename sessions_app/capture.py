@@ -11,11 +11,10 @@ from django.utils import timezone
 from core.accounts.actor import Actor
 from core.errors import Conflict
 from core.locks import lock_person
-from core.text.secrets import redact
 from sessions_app import access, budget, extraction, passages, resends, signals, tool_copies
-from sessions_app.models import Message, Role, Session, Status
-from sessions_app.shapes import MAX_NAME_LENGTH, Incoming, Part, made_safe
-from sessions_app.turns import speaker_of
+from sessions_app.models import Message, Session, Status
+from sessions_app.shapes import Incoming
+from sessions_app.turns import Turn, incoming_turns
 
 
 @dataclass
@@ -36,13 +35,14 @@ def append(
     access.require_member(actor, session.label)
     session = access.locked(session)
 
-    fates = resends.sort_out(session, actor.person, batch)
-    unseen = {pk: incoming for pk, incoming in zip(fates, batch, strict=True) if isinstance(pk, UUID)}
+    sent = [incoming_turns(session, actor.person, incoming) for incoming in batch]
+    fates = resends.sort_out(session, actor.person, sent)
+    unseen = {pk: turns for pk, turns in zip(fates, sent, strict=True) if isinstance(pk, UUID)}
     # A resend of what was stored is no conflict: the first reply may have been lost.
     if expected_seq not in (None, session.last_seq) and (unseen or not batch):
         raise Conflict(f"The session is at seq {session.last_seq}. Read what is new and try again.", "expected_seq")
-    messages = [row for pk, incoming in unseen.items() for row in rows_for(actor, session, pk, incoming)]
-    redacted = sum(map(make_safe, messages))
+    messages = [row for pk, turns in unseen.items() for row in rows_for(session, pk, turns)]
+    redacted = sum(turn.safe.secrets for turns in unseen.values() for turn in turns)
     if messages:
         store(session, messages, learn)
         signals.appended.send(None, actor=actor, session=session, messages=messages)
@@ -50,28 +50,20 @@ def append(
     return Appended(len(unseen), len(batch) - len(unseen), session.last_seq, redacted)
 
 
-def rows_for(actor: Actor, session: Session, pk: UUID, incoming: Incoming) -> Iterator[Message]:
-    at = incoming.at or timezone.now()
-    for number, part in enumerate(incoming.parts):
+def rows_for(session: Session, pk: UUID, turns: list[Turn]) -> Iterator[Message]:
+    at = turns[0].at or timezone.now()
+    for number, turn in enumerate(turns):
         yield Message(
             id=uuid5(pk, str(number)) if number else pk,
-            client_id="" if number else incoming.id,
+            client_id=turn.client_id,
             session=session,
-            owner_id=actor.person.pk,
-            speaker=speaker_of(session, actor.person, incoming, part),
+            owner_id=turn.owner_id,
+            speaker=turn.safe.speaker,
             at=at,
             utc_offset=(at.utcoffset() or timedelta()) // timedelta(minutes=1),
-            **vars(part),
+            **vars(turn.safe.part),
             **session.label.columns,
         )
-
-
-def make_safe(message: Message) -> int:
-    """Take out secrets and our own injected blocks. Returns how many secrets there were."""
-    part, in_part = made_safe(Part(Role(message.role), message.content, message.tool_calls))
-    speaker, in_speaker = redact(message.speaker)
-    message.content, message.tool_calls, message.speaker = part.content, part.tool_calls, speaker[:MAX_NAME_LENGTH]
-    return in_part + in_speaker
 
 
 def store(session: Session, messages: list[Message], learn: bool, in_bulk: bool = False) -> None:

@@ -14,8 +14,7 @@ from core.accounts.models import Person
 from core.accounts.tombstones import digest
 from sessions_app import forks, keys
 from sessions_app.models import Message, Session
-from sessions_app.shapes import Incoming
-from sessions_app.turns import Turn, incoming_turns, is_distinctive, neighbours, stored_turn
+from sessions_app.turns import Turn, is_distinctive, neighbours, stored_turn
 
 MESSAGE_IDS = UUID("0d3c6f1e-5a52-4c0b-9a0e-6f7d1b2c8e41")
 
@@ -53,9 +52,8 @@ def words_recorded(pk: UUID) -> UUID:
     return digest("words recorded", pk)
 
 
-def sort_out(session: Session, sender: Person, batch: list[Incoming]) -> list[UUID | Seen]:
-    """For each message, the id to store it under, or why not to store it. The sender is locked."""
-    turns = [incoming_turns(session, sender, incoming) for incoming in batch]
+def sort_out(session: Session, sender: Person, turns: list[list[Turn]]) -> list[UUID | Seen]:
+    """For each message, given as its turns, the id to store it under or why not to store it. The sender is locked."""
     firsts = {parts[0].client_id: parts[0] for parts in reversed(turns) if parts[0].client_id}
     named = sort_by_id(session, sender, firsts.values())
     fates = [named.get(parts[0], Seen.STORED) if parts[0].client_id else uuid4() for parts in turns]

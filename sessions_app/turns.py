@@ -7,20 +7,28 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import pairwise, product
+from typing import NamedTuple
 from uuid import UUID
 
 from core.accounts.models import Person
 from core.accounts.tombstones import digest
 from core.text.fence import unfenced
+from core.text.secrets import redact
 from sessions_app import keys
 from sessions_app.models import Message, Role, Session
-from sessions_app.shapes import Incoming, Part, made_safe
+from sessions_app.shapes import MAX_NAME_LENGTH, Incoming, Part, made_safe
 
 # What hooks and transcripts call a turn: see `memoryhub/client/turns.py`. The same text has it in every session.
 ID_FROM_TEXT = re.compile(r"[0-9a-f]{16}-\d+(\.\d+)?")
 MIN_UNIQUE_ID_LENGTH = 16  # A shorter one may be a counter, which starts again in every session.
 MIN_DISTINCTIVE_WORDS = 3
 MIN_DISTINCTIVE_BYTES = 15  # for scripts without spaces
+
+
+class Safe(NamedTuple):
+    part: Part
+    speaker: str
+    secrets: int  # how many were taken out
 
 
 @dataclass(eq=False)
@@ -33,12 +41,18 @@ class Turn:
     stored: Message | None = None
 
     @cached_property
+    def safe(self) -> Safe:
+        """As it is to be stored."""
+        (part, in_part), (speaker, in_speaker) = made_safe(self.part), redact(self.speaker)
+        return Safe(part, speaker[:MAX_NAME_LENGTH], in_part + in_speaker)
+
+    @cached_property
     def wordings(self) -> set[str]:
         """One for a stored message. For one that arrives, each form in which it may once have been stored."""
         if self.stored:
             return {wording(bare(self.part) if self.stored.is_tool_copy else self.part)}
         # Unredacted too, since an earlier version may have kept what this one takes out.
-        sent, safe = replace(self.part, content=unfenced(self.part.content)), made_safe(self.part)[0]
+        sent, safe = replace(self.part, content=unfenced(self.part.content)), self.safe.part
         return {wording(form) for form in (sent, safe, bare(safe))}
 
     @property

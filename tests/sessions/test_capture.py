@@ -1,5 +1,6 @@
 import pytest
 
+from sessions_app import shapes
 from sessions_app.models import Message, Session
 from tests.cast import run_jobs
 from tests.scan import tables_holding
@@ -152,3 +153,10 @@ def test_our_own_block_is_not_stored(alice):
 def test_a_secret_beside_half_a_character_in_a_tools_json_is_redacted(alice):
     half = r'{"log": "café \ud83d password=hunter22x"}'
     assert alice.say("chat", call("log", "c"), {"role": "tool", "tool_call_id": "c", "content": half})["redacted"] == 1
+
+
+def test_a_message_is_redacted_once(alice, monkeypatch):
+    read, redact = [], shapes.redact
+    monkeypatch.setattr(shapes, "redact", lambda text: read.append(text) or redact(text))
+    assert alice.say("chat", "Use password=hunter22x")["redacted"] == 1
+    assert read == ["Use password=hunter22x"]

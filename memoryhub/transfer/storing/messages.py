@@ -10,6 +10,7 @@ from memoryhub.transfer.report import Report
 from sessions_app import access, capture, extraction, resends
 from sessions_app.models import Message, Session, Status
 from sessions_app.resends import Seen
+from sessions_app.turns import incoming_turns
 
 
 def store_conversation(actor: Actor, conversation: Conversation, report: Report) -> None:
@@ -18,21 +19,23 @@ def store_conversation(actor: Actor, conversation: Conversation, report: Report)
     if session and session.circles:
         raise Conflict("A shared session has this conversation's key, and private history does not go into one.")
     named = access.locked(session) if session else Session(keyspace=actor.person.pk, key=key, owner=actor.person)
-    fates = resends.sort_out(named, actor.person, conversation.messages)
+    sent = [incoming_turns(named, actor.person, incoming) for incoming in conversation.messages]
+    fates = resends.sort_out(named, actor.person, sent)
     count_seen(fates, report)
-    unseen = {pk: incoming for pk, incoming in zip(fates, conversation.messages, strict=True) if isinstance(pk, UUID)}
+    unseen = {pk: turns for pk, turns in zip(fates, sent, strict=True) if isinstance(pk, UUID)}
     if not unseen:
         return
     if not session:
         # The title of a conversation that was erased, and has gone on since, retells its erased part.
         title = "" if Seen.FORGOTTEN in fates else conversation.title
         session = access.open_session(actor, key, project=conversation.project, title=title, pk=named.pk)[0]
-        session.created_at = min(message.at or session.created_at for message in unseen.values())
+        session.created_at = min(turns[0].at or session.created_at for turns in unseen.values())
         session.status = Status.FINISHED
         report.sessions += 1
     else:
         session = named
-    rows = [row for pk, incoming in unseen.items() for row in capture.rows_for(actor, session, pk, incoming)]
+    rows = [row for pk, turns in unseen.items() for row in capture.rows_for(session, pk, turns)]
+    report.redacted += sum(turn.safe.secrets for turns in unseen.values() for turn in turns)
     append(session, rows, report)
 
 
@@ -47,7 +50,6 @@ def append(session: Session, messages: list[Message], report: Report, learnt: in
     status, before = session.status, session.last_seq
     unread_after = before + learnt if session.extracted_seq == before else session.extracted_seq
     session.extracted_seq = before
-    report.redacted += sum(map(capture.make_safe, messages))
     capture.store(session, messages, learn=False, in_bulk=True)
     report.messages += len(messages)
     if status != Status.ACTIVE:

@@ -24,7 +24,8 @@ from sessions_app import access, budget, resends, scratchpad
 from sessions_app.compaction import compact
 from sessions_app.models import Message, Note, Role, Session, Status
 from sessions_app.resends import Seen
-from sessions_app.shapes import Incoming, Part
+from sessions_app.shapes import Part
+from sessions_app.turns import Turn
 
 
 def find(actor: Actor, exported: Collection[UUID]) -> dict[UUID, Session | None]:
@@ -116,8 +117,9 @@ def store_messages(actor: Actor, batch: list[SavedMessage], report: Report) -> N
         report.forgotten += len(batch)
     elif new := unseen(actor, session := access.locked(session), batch, report):
         access.require_member(actor, session.label)
-        rows = [row_for(actor, session, saved, pk) for pk, saved in new.items()]
-        append(session, rows, report, learnt=len(list(takewhile(lambda saved: saved.learnt, new.values()))))
+        rows = [row_for(session, pk, saved, turn) for pk, saved, turn in new]
+        report.redacted += sum(turn.safe.secrets for _, _, turn in new)
+        append(session, rows, report, learnt=len(list(takewhile(bool, (saved.learnt for _, saved, _ in new)))))
         if blanks := [row.pk for row in rows if row.forgotten_at]:
             tombstones.add_tombstones(blanks)
 
@@ -127,23 +129,26 @@ def stand_in(first: SavedMessage) -> SavedSession:
     return SavedSession(first.place, columns, pk, f"recovered:{pk.hex}", NamedLabel([], 0, []), {})
 
 
-def unseen(actor: Actor, session: Session, batch: list[SavedMessage], report: Report) -> dict[UUID, SavedMessage]:
-    """By the id that each is to have."""
+def unseen(
+    actor: Actor, session: Session, batch: list[SavedMessage], report: Report
+) -> list[tuple[UUID, SavedMessage, Turn]]:
+    """With the id that each is to have."""
     unnamed = [saved for saved in batch if not saved.source.client_id]
     seen = iter(seen_without_client_id(actor, session, unnamed))
     fresh = ids.for_new_rows(actor, [saved.source.id for saved in unnamed])
-    fates = resends.sort_out(session, actor.person, list(map(as_incoming, batch)))
+    turns = [as_turn(actor, saved) for saved in batch]
+    fates = resends.sort_out(session, actor.person, [[turn] for turn in turns])
     for number, (saved, fate) in enumerate(zip(batch, fates, strict=True)):
         if not saved.source.client_id:
             fates[number] = next(seen) or (fate if isinstance(fate, Seen) else fresh[saved.source.id])
     count_seen(fates, report)
-    return {pk: saved for pk, saved in zip(fates, batch, strict=True) if isinstance(pk, UUID)}
+    return [(pk, saved, turn) for pk, saved, turn in zip(fates, batch, turns, strict=True) if isinstance(pk, UUID)]
 
 
-def as_incoming(saved: SavedMessage) -> Incoming:
+def as_turn(actor: Actor, saved: SavedMessage) -> Turn:
     columns = saved.columns
     part = Part(Role(columns["role"]), columns["content"], columns["tool_calls"], columns["tool_call_id"])
-    return Incoming([part], saved.source.client_id, columns["speaker"], columns["at"])
+    return Turn(actor.person.pk, part, saved.source.client_id, columns["speaker"], columns["at"])
 
 
 def seen_without_client_id(actor: Actor, session: Session, batch: list[SavedMessage]) -> Iterator[Seen | None]:
@@ -166,13 +171,14 @@ def seen_without_client_id(actor: Actor, session: Session, batch: list[SavedMess
             yield None
 
 
-def row_for(actor: Actor, session: Session, saved: SavedMessage, pk: UUID) -> Message:
+def row_for(session: Session, pk: UUID, saved: SavedMessage, turn: Turn) -> Message:
+    part, speaker, _ = turn.safe
     return Message(
         id=pk,
         client_id="" if saved.columns["forgotten_at"] else saved.source.client_id,
         session=session,
-        owner_id=actor.person.pk,
-        **saved.columns,
+        owner_id=turn.owner_id,
+        **saved.columns | {"content": part.content, "tool_calls": part.tool_calls, "speaker": speaker},
         **session.label.columns,
     )
 
