@@ -1,12 +1,12 @@
 """Finding forgotten turns in a fork: the same conversation, sent under another key.
 
-Words alone are not enough, since the person may say them afresh. A copy also repeats the turn's time, its id or the
-turns beside it.
+Words alone are not enough, since the person may say them afresh. A copy also repeats the turn's unique id, its time or
+a run of the turns around it. Where that is unsure, the turn is stored: losing a new message is the worse fault.
 """
 
-from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime, timedelta
-from itertools import chain
+from itertools import chain, zip_longest
 from uuid import UUID
 
 from core.accounts import tombstones
@@ -14,45 +14,67 @@ from sessions_app.models import Role
 from sessions_app.turns import Turn, neighbours
 
 COPIED_WITHIN = timedelta(seconds=1)  # A fork may give its copies new times, but it is faster than any conversation.
+MIN_WEIGHT = 3  # of a run that was not said twice by chance. A greeting and its stock reply weigh 2.
+MIN_SENTENCE_BYTES = 30
+MIN_PARAGRAPH_BYTES = 200
 
 
-def forgotten_among(turns: list[Turn]) -> set[Turn]:
-    """`turns` arrive together, in this order."""
-    ids, times = {turn: turn.by_id() for turn in turns}, {turn: turn.by_time() for turn in turns}
-    pairs = {(turn, other): turn.by_neighbour(side, other) for turn, side, other in neighbours(turns)}
+def forgotten_among(turns: list[Turn], new: set[Turn]) -> set[Turn]:
+    """`turns` arrive together, in this order. The session has seen those that are not `new`."""
+    ids, times = {turn: turn.by_id() for turn in new}, {turn: turn.by_time() for turn in new}
+    pairs = {(turn, other): turn.by_neighbour(side, other) for turn, side, other in neighbours(turns) if turn in new}
     found = tombstones.dates(list(chain(*ids.values(), *times.values(), *pairs.values())))
     if not found:
         return set()
 
-    def matches(digests: set[UUID], at: datetime | None = None) -> bool:
-        """What was said after the forgetting is new."""
-        return any(not at or at <= (found[pk] or at) for pk in digests if pk in found)
+    links = {pair for pair in pairs if was_said(pairs[pair], found, None if at_once(*pair) else pair[0].at)}
+    linked = {turn for turn, _ in links}  # Each has the words of a forgotten turn, and one of its neighbours.
+    same_id = {turn for turn in new if was_said(ids[turn], found)}
+    same_time = {turn for turn in new if was_said(times[turn], found, turn.at)}
+    copies = {turn for turn in same_id if turn.has_unique_id}
+    copies |= {turn for turn in same_time if turn.is_distinctive or turn in linked}
 
-    beside = defaultdict(list)
-    for (turn, other), digests in pairs.items():
-        at_once = turn.at and other.at and abs(turn.at - other.at) < COPIED_WITHIN
-        if matches(digests, None if at_once else turn.at):
-            beside[turn].append(other)
-    history = len(pairs) > 2  # more than the one exchange that a live conversation sends at a time
-    copies = set()
-    for turn in turns:
-        if is_copy(turn, beside[turn], matches(ids[turn]), matches(times[turn], turn.at), history):
-            copies.add(turn)
-    for turn in [*turns, *reversed(turns)]:  # Even "yes" is a copy where it stands beside one, as it did before.
-        if copies.intersection(beside[turn]):
-            copies.add(turn)
+    is_history = sum(turn.part.role == Role.USER for turn in new) > 1  # A live conversation sends one exchange.
+    runs = runs_of(turns, links)
+    for run, following in zip_longest(runs, runs[1:]):
+        if not (repeated := linked.intersection(run)):
+            continue
+        answered_anew = run[-1] in repeated and bool(following) and following[0].part.role != Role.USER
+        doubt = any(turn.at for turn in repeated) + any(turn.has_unique_id for turn in repeated) + 2 * answered_anew
+        if is_history:
+            is_copy = weight(run) >= MIN_WEIGHT + doubt
+        else:
+            has_other_ids = any(ids[turn] for turn in repeated - same_id)
+            is_copy = not (doubt or has_other_ids) and weight(run) >= MIN_WEIGHT + repeated.isdisjoint(same_id)
+        if is_copy or copies.intersection(run):
+            copies |= repeated
     return copies
 
 
-def is_copy(turn: Turn, beside: list[Turn], same_id: bool, same_time: bool, history: bool) -> bool:
-    """`beside` are those of its neighbours that the forgotten turn had too."""
-    if same_id and turn.has_unique_id:
-        return True
-    if same_time:
-        return turn.is_distinctive or bool(beside)
-    telling = [one for one in (turn, *beside) if one.is_distinctive]
-    if not (beside and telling):
-        return False
-    # A greeting and its stock reply open many conversations, so a pair tells only if the person said something in it.
-    by_person = any(one.part.role == Role.USER for one in telling)
-    return len(telling) > 1 or len(beside) > 1 or (by_person and (same_id or history))
+def was_said(digests: set[UUID], found: dict[UUID, datetime | None], at: datetime | None = None) -> bool:
+    """What was said after the forgetting is new."""
+    return any(not at or at <= (found[pk] or at) for pk in digests if pk in found)
+
+
+def at_once(turn: Turn, other: Turn) -> bool:
+    return bool(turn.at and other.at and abs(turn.at - other.at) < COPIED_WITHIN)
+
+
+def runs_of(turns: list[Turn], links: set[tuple[Turn, Turn]]) -> list[list[Turn]]:
+    runs: list[list[Turn]] = []
+    for turn in turns:
+        if runs and ((runs[-1][-1], turn) in links or (turn, runs[-1][-1]) in links):
+            runs[-1].append(turn)
+        elif turn.part.role != Role.SYSTEM:
+            runs.append([turn])
+    return runs
+
+
+def weight(turns: Iterable[Turn]) -> int:
+    """How unlikely it is that they are said again word for word. People repeat themselves less than programs do."""
+    total = 0
+    for turn in turns:
+        size = len(turn.part.content.encode())
+        total += turn.is_distinctive + (size >= MIN_PARAGRAPH_BYTES)
+        total += 2 if turn.part.role == Role.USER and size >= MIN_SENTENCE_BYTES else 0
+    return total

@@ -57,17 +57,15 @@ def sort_out(session: Session, sender: Person, turns: list[list[Turn]]) -> list[
     firsts = {parts[0].client_id: parts[0] for parts in reversed(turns) if parts[0].client_id}
     named = sort_by_id(session, sender, firsts.values())
     fates = [named.get(parts[0], Seen.STORED) if parts[0].client_id else uuid4() for parts in turns]
-    if not any(isinstance(fate, UUID) for fate in fates):
-        return fates
-
-    copies = forks.forgotten_among([turn for parts in turns for turn in parts])
+    new = {turn for parts, fate in zip(turns, fates, strict=True) if isinstance(fate, UUID) for turn in parts}
+    copies = forks.forgotten_among([turn for parts in turns for turn in parts], new)
     left: set[UUID] = set()
     for number, (parts, pk) in enumerate(zip(turns, fates, strict=True)):
         if isinstance(pk, UUID) and copies.intersection(parts):
             fates[number] = Seen.FORGOTTEN
             if parts[0].client_id:  # When it is sent again, it may come without its neighbours.
                 left |= {pk, words_recorded(pk), *parts[0].by_key(session)}
-    tombstones.add_tombstones(left)
+    tombstones.add_dated(dict.fromkeys(left, timezone.now()))
     if copies:
         drop_erased_title(session)
     return fates
@@ -81,13 +79,18 @@ def sort_by_id(session: Session, sender: Person, turns: Collection[Turn]) -> dic
     stored = {turn: row.pk for turn in turns for row in holders[turn.client_id] if is_same(stored_turn(row), turn)}
     words = {turn: turn.by_key(session) for turn in turns if turn not in stored}
     asked = [pk for turn in words for pk in (*ids[turn], words_recorded(ids[turn][0]), *words[turn])]
-    gone = tombstones.tombstoned([*stored.values(), *asked])
+    gone = tombstones.dates([*stored.values(), *asked])
+    resent = {turn for turn in words if forks.was_said(words[turn], gone)}
+    # A counter starts again with the session, and so does a greeting.
+    later = {turn for turn in resent if turn.has_counted_id and not forks.was_said(words[turn], gone, turn.at)}
+    if forks.weight(later) < forks.MIN_WEIGHT:
+        resent -= later
 
     def fate(turn: Turn) -> UUID | Seen:
         first, second = ids[turn]
         if turn in stored:
             return Seen.FORGOTTEN if stored[turn] in gone else Seen.STORED
-        if second in gone or words[turn] & gone:
+        if second in gone or turn in resent:
             return Seen.FORGOTTEN
         if holders[turn.client_id]:
             return second

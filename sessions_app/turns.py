@@ -10,12 +10,13 @@ from itertools import pairwise, product
 from typing import NamedTuple
 from uuid import UUID
 
-from core.accounts.models import Person
+from core.accounts.models import ERASED, Person
 from core.accounts.tombstones import digest
 from core.text.fence import unfenced
 from core.text.secrets import redact
 from sessions_app import keys
-from sessions_app.models import Message, Role, Session
+from sessions_app.cuts import without_excerpts
+from sessions_app.models import FORGOTTEN, Message, Role, Session
 from sessions_app.shapes import MAX_NAME_LENGTH, Incoming, Part, made_safe
 
 # What hooks and transcripts call a turn: see `memoryhub/client/turns.py`. The same text has it in every session.
@@ -50,10 +51,13 @@ class Turn:
     def wordings(self) -> set[str]:
         """One for a stored message. For one that arrives, each form in which it may once have been stored."""
         if self.stored:
-            return {wording(bare(self.part) if self.stored.is_tool_copy else self.part)}
+            return {wording(bare(self.part) if self.stored.is_tool_copy and is_scrubbed(self.part) else self.part)}
         # Unredacted too, since an earlier version may have kept what this one takes out.
         sent, safe = replace(self.part, content=unfenced(self.part.content)), self.safe.part
-        return {wording(form) for form in (sent, safe, bare(safe))}
+        forms = [sent, safe, bare(safe)]
+        if safe.role == Role.TOOL:
+            forms.append(replace(safe, content=without_excerpts(safe.content)))
+        return set(map(wording, forms))
 
     @property
     def is_distinctive(self) -> bool:
@@ -64,8 +68,12 @@ class Turn:
         return bool(ID_FROM_TEXT.fullmatch(self.client_id))
 
     @property
+    def has_counted_id(self) -> bool:
+        return len(self.client_id) < MIN_UNIQUE_ID_LENGTH
+
+    @property
     def has_unique_id(self) -> bool:
-        return len(self.client_id) >= MIN_UNIQUE_ID_LENGTH and not self.has_id_from_text
+        return not (self.has_counted_id or self.has_id_from_text)
 
     @property
     def voice(self) -> str:
@@ -77,13 +85,15 @@ class Turn:
     def by_key(self, session: Session) -> set[UUID]:
         """A group's key may be opened again by another member, and a host may resend in another member's name."""
         sent_by: list[tuple[UUID, int | str]]
-        sent_by = [(key, self.owner_id) for key in keys.key_ids(session.key, [session.keyspace, self.owner_id], [])]
+        sent_by = [(key, self.owner_id) for key in keys.key_ids(session.key, {session.keyspace, self.owner_id}, [])]
         if session.circles and self.voice:
             sent_by += [(key, self.voice) for key in keys.key_ids(session.key, [session.keyspace], session.circles)]
         return {digest("key", key, self.client_id, sender, said) for key, sender in sent_by for said in self.wordings}
 
     def by_id(self) -> set[UUID]:
-        return {digest("id", self.owner_id, self.client_id, said) for said in self.wordings if self.client_id}
+        if not self.client_id or self.has_id_from_text:
+            return set()
+        return {digest("id", self.owner_id, self.client_id, said) for said in self.wordings}
 
     def by_time(self) -> set[UUID]:
         """To the minute or the next, since a hook and a transcript give one turn times that are a moment apart."""
@@ -133,7 +143,12 @@ def wording(part: Part) -> str:
     return hashlib.sha256(ascii(said).encode()).hexdigest()
 
 
+def is_scrubbed(part: Part) -> bool:
+    texts = [part.content, *(call["arguments"] for call in part.tool_calls)]
+    return any(mark in text for text in texts for mark in (FORGOTTEN, ERASED))
+
+
 def bare(part: Part) -> Part:
     """Without what forgetting may have scrubbed from a tool copy."""
     calls = [call | {"arguments": ""} for call in part.tool_calls]
-    return replace(part, content="" if part.role == Role.TOOL else part.content, tool_calls=calls)
+    return replace(part, content=FORGOTTEN if part.role == Role.TOOL else part.content, tool_calls=calls)

@@ -12,7 +12,7 @@ from sessions_app.models import Message, Session
 from tests.client.agents import ClaudeCode, environment
 from tests.scan import tables_holding
 from tests.transfer.samples import chatgpt, claude_code, codex, exported, lines, records, take_in
-from tests.turns import assistant, use, user
+from tests.turns import assistant, call, result, use, user
 
 SECRET, ECHO = "I was diagnosed with coeliac disease.", "Then avoid gluten, as coeliac disease demands."
 TALK = ["What shall I cook tonight?", "Is there anything you cannot eat?", SECRET, ECHO, "yes", "Done."]
@@ -90,6 +90,81 @@ def test_the_same_words_said_afresh_are_new(alice):
     ]
     for number, batch in enumerate(afresh):
         assert alice.say(f"new-{number}", *batch)["duplicates"] == 0, batch
+
+
+def restamped(messages):
+    return [message | {"at": later(0)} for message in messages]
+
+
+def renamed(messages):
+    return [message | {"id": uuid4().hex} for message in messages]
+
+
+def renewed(messages):
+    return restamped(renamed(messages))
+
+
+@pytest.mark.parametrize("style", ["bare", "counted"])
+def test_an_erased_greeting_is_no_fork_however_it_is_sent(alice, style):
+    greeting = ["Hi, how are you?", "I'm doing well, thanks! How can I help?"]
+    alice.say("chat", *turns(greeting, STYLES[style]))
+    alice.delete("sessions/chat")
+    for said in (greeting, [*greeting, "Book lunch.", "Booked."]):
+        for sent_as in (list, restamped, renamed):
+            assert alice.say(uuid4().hex, *sent_as(turns(said, STYLES[style])))["duplicates"] == 0
+    assert alice.say("chat", *restamped(turns(greeting)))["duplicates"] == 0
+
+
+def test_new_times_do_not_bring_more_than_a_greeting_back_under_its_key(alice):
+    alice.say("chat", *turns([SECRET, ECHO]))
+    alice.delete("sessions/chat")
+    assert alice.say("chat", *restamped(turns([SECRET, ECHO])))["accepted"] == 0
+
+
+@pytest.mark.parametrize("sent_as", [restamped, renamed])
+def test_one_exchange_with_a_new_time_or_id_is_new_however_long(alice, sent_as):
+    exchange = [user(SECRET), call("diet", "call_0"), result("call_0", "Avoid all gluten."), assistant(ECHO)]
+    alice.say("chat", *exchange)
+    alice.delete("sessions/chat")
+    assert alice.say("fork", *exchange)["accepted"] == alice.say("short", *exchange[:2])["accepted"] == 0
+    assert alice.say("new", *sent_as(exchange))["accepted"] == 4
+
+
+def test_new_times_and_ids_call_for_a_longer_run(alice):
+    alice.say("chat", *turns([SECRET, "Noted.", *TALK[:2]]))
+    alice.delete("sessions/chat")
+    short, long = turns([SECRET, "Noted.", "And now?"]), turns([SECRET, "Noted.", *TALK[:2]])
+    dropped = [alice.say(uuid4().hex, *one)["duplicates"] for one in (short, restamped(short), renamed(short))]
+    assert dropped == [2, 0, 0]
+    assert alice.say("fork", *renewed(long))["accepted"] == 0
+
+
+def test_a_forgotten_message_may_be_said_again_by_a_host_that_resends_all(alice):
+    said = [SECRET, ECHO]
+    alice.say("chat", *turns(said))
+    alice.delete("sessions/chat/messages/1")
+    assert alice.say("chat", *turns(said * 2))["accepted"] == 2
+
+
+@pytest.mark.parametrize("tool", ["weather", "memory_search"])
+@pytest.mark.parametrize("style", ["bare", "counted"])
+def test_a_new_answer_keeps_its_question(alice, tool, style):
+    def exchange(degrees):
+        question = [user("What is the weather in Oslo, in Norway?"), call(tool, "call_0", query="Oslo")]
+        answer = [result("call_0", {"degrees": degrees}), assistant(f"It is {degrees} degrees."), user("Thanks.")]
+        return [one | STYLES[style](n) for n, one in enumerate(question + answer)]
+
+    alice.say("chat", *exchange(3))
+    alice.delete("sessions/chat")
+    assert alice.say("new", *exchange(9))["duplicates"] == 0
+    assert alice.say("fork", *exchange(3))["accepted"] == 0
+
+
+def test_but_a_fork_that_ends_in_a_new_answer_is_still_a_fork(alice):
+    alice.say("chat", *turns())
+    alice.delete("sessions/chat")
+    alice.say("fork", *turns([*TALK[:3], "Try rice."]))
+    assert texts(alice, "fork") == ["Try rice."]
 
 
 def test_a_senders_clock_may_be_ahead(alice):
@@ -209,6 +284,13 @@ def test_a_scrubbed_tool_call_is_still_known_when_it_is_resent(alice):
     alice.delete(f"facts/{alice.get('facts')['results'][0]['id']}?erase=true")
     alice.delete("sessions/chat")
     assert [alice.say("chat", one)["accepted"] for one in sent] == [0, 0]
+
+
+def test_so_is_a_reply_to_forgetting_that_was_stored_without_its_excerpts(alice):
+    sent = [call("memory_forget", "c1") | {"id": "1"}, result("c1", {"excerpt": SECRET}) | {"id": "2"}]
+    alice.say("chat", *sent)
+    alice.delete("sessions/chat")
+    assert alice.say("chat", sent[1])["accepted"] == 0
 
 
 def test_members_of_a_group_have_their_own_ids(alice, bob):
