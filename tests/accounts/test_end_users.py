@@ -1,5 +1,6 @@
 """Erasing a service's end user, name and all."""
 
+import json
 from io import StringIO
 
 import pytest
@@ -11,7 +12,7 @@ from facts.forgetting.erase import offboard
 from tests.cast import Caller, caller, run_jobs
 from tests.scan import tables_holding
 from tests.transfer.samples import NOTES, take_in
-from tests.turns import user
+from tests.turns import call, result, use, user
 
 MARIA = "maria@example.com"
 ROOM = f"support:{MARIA}"
@@ -125,6 +126,101 @@ def test_a_short_name_is_left_where_it_means_something_else(service):
     for key, speaker in (("planning", "Ann Lee"), ("ann", "ann")):
         assert {ben.get(f"sessions/{key}")[name] for name in ("key", "title")} == {key}
         assert ben.get(f"sessions/{key}/messages")["messages"][0]["speaker"] == speaker
+
+
+def stored(caller, session):
+    return [message["content"] for message in caller.get(f"sessions/{session}/messages")["messages"]]
+
+
+@pytest.mark.parametrize("name", [MARIA, "Zoë", "7"])
+def test_the_name_leaves_others_stored_results_of_our_tools(service, name):
+    service.post("circles", name="desk", members=[name, "ben"])
+    her, ben = (
+        Caller(None, service.token, **{"Memoryhub-Person": name.encode().decode("latin-1")}),
+        service.acting_for("ben"),
+    )
+    fact = ben.remember("The desk opens at 9.", circles=["desk"])
+    her.patch(f"facts/{fact}", content="The desk opens at 7.")
+    found = ben.tool("memory_search", query="desk opens")
+    nameless = json.loads(json.dumps(found).replace(f'"editor": {json.dumps(name)}', '"editor": "(erased)"'))
+    assert nameless != found
+    forms = [json.dumps, str, lambda reply: json.dumps([{"type": "text", "text": json.dumps(reply)}])]
+    for number, form in enumerate(forms):
+        answer = {"role": "tool", "tool_call_id": "c", "content": form(found)}
+        ben.say(f"own-{number}", call("mcp__notes__memory_search", "c"), answer)
+    ben.say("other", call("mcp__crm__memory_search", "c"), result("c", {"owner": name}))
+
+    her.delete("me")
+    assert [stored(ben, f"own-{number}")[1] for number in range(3)] == [form(nameless) for form in forms]
+    assert json.loads(stored(ben, "other")[1]) == {"owner": name}
+
+
+def test_it_leaves_snapshots_and_what_can_still_be_restored(service):
+    ben = fill(service)
+    fact = ben.remember("Tickets are numbered.", kind="convention", circles=["desk"])
+    service.acting_for(MARIA).patch(f"facts/{fact}", content="Tickets are numbered from one.")
+    assert MARIA in ben.post("recall", query="tickets", session="notes")["snapshot"]
+    ben.say("own", *use(ben, "session_search", "c1", query="passed on"), *use(ben, "session_search", "c2"))
+    ben.say("notes", "About the queue.")
+    ben.patch("sessions/notes", title=f"About the queue. {MARIA}")
+    forgettings = [ben.delete(f"sessions/{place}")["id"] for place in ("own/messages/2", "notes/messages/1")]
+    delete_her(service)
+    assert tables_holding("maria") == []
+    for forgetting in forgettings:
+        ben.post(f"forgotten/{forgetting}/restore")
+    assert "Passed on." in stored(ben, "own")[1]
+    assert ben.get("sessions/notes")["title"] == "About the queue. (erased)"
+
+
+def test_a_project_that_is_named_after_her_keeps_its_rows_and_no_others(service):
+    customers = [MARIA, "noor@example.com"]
+    service.post("circles", name="desk", members=[*customers, "ben"])
+    ben = service.acting_for("ben")
+    for key, name in zip("ab", customers, strict=True):
+        service.acting_for(name).post("sessions", key=key, circle="desk", project=f"ticket-{name}")
+        ben.say(key, "The refund is on its way.")
+        ben.inside(key).remember(f"Refund {key} is paid.", kind="convention", circles=["desk"])
+        ben.post("recall", query="refund", session=key)
+        take_in(ben, "MEMORY.md", NOTES, project=f"ticket-{name}")
+        service.delete(f"people/{name}")
+    assert tables_holding("example.com") == []
+    assert ben.inside("a").search("refund") == ["Refund a is paid."]
+    assert len(ben.inside("a").discover("refund")) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "text"),
+    [("7", "room-7", "Sprint 7 review"), ("may", "may", "We may ship in May"), ("april", "plan", "April planning")],
+)
+def test_a_word_or_a_number_is_left_in_her_own_circles_too(service, name, key, text):
+    service.post("circles", name="desk", members=[name, "ben"])
+    ben = service.acting_for("ben")
+    ben.post("sessions", key=key, circle="desk", title=text, project=text)
+    service.acting_for(name).say(key, "Hello.")
+    ben.say(key, user("Hi.", speaker=text), user("Passed on.", speaker=name))
+    service.delete(f"people/{name}")
+    assert [ben.get(f"sessions/{key}")[field] for field in ("key", "title", "project")] == [key, text, text]
+    assert [one["speaker"] for one in ben.get(f"sessions/{key}/messages")["messages"]] == ["", text, "(erased)"]
+
+
+@pytest.mark.parametrize(("name", "title"), [("maria", "Help"), ("user-1042", "Help for USER-1042")])
+def test_a_longer_name_leaves_a_key_and_an_id_leaves_a_title(service, name, title):
+    service.post("circles", name="desk", members=[name, "ben"])
+    service.acting_for("ben").post("sessions", key=f"support:{name}", circle="desk", title=title)
+    service.delete(f"people/{name}")
+    assert tables_holding(name) == []
+
+
+def test_somebody_whose_address_holds_hers_keeps_it(service):
+    other = f"ana.{MARIA}"
+    service.post("circles", name="desk", members=[MARIA, other])
+    ana = service.acting_for(other)
+    ana.post("sessions", key=other, circle="desk", title=f"{other} and {MARIA}", project=other)
+    ana.say(other, "Hello.")
+    delete_her(service)
+    session = ana.get(f"sessions/{other}")
+    assert [session[field] for field in ("key", "title", "project")] == [other, f"{other} and (erased)", other]
+    assert ana.get(f"sessions/{other}/messages")["messages"][0]["speaker"] == other
 
 
 def run(*command, **options):
