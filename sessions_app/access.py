@@ -55,7 +55,7 @@ def meant_by(actor: Actor, handle: str) -> SessionQuerySet:
 
 
 def alone(actor: Actor) -> Actor:
-    """In no session, circle or project. It tells how to refuse a call, and must not be used to answer one."""
+    """In no session, circle or project. It finds a session or tells how to refuse a call, and must not read memory."""
     return Actor(actor.person, actor.token, circle_cache=actor.circle_cache)
 
 
@@ -89,7 +89,9 @@ def look_up(actor: Actor, handle: str) -> Session | None:
     One that the actor may not read is refused, never taken for unknown: a group chat would turn into a private one.
     """
     meant, session_id = meant_by(actor, handle), as_id(handle)
-    readable = meant.visible_to(actor.across_projects())
+    # The header names no rank or classes, so a session of its circle may ask for more than the header does.
+    reader = alone(actor) if actor.circle_id and not actor.session_id else actor.across_projects()
+    readable = meant.visible_to(reader)
     if session := readable.first():
         return session
     if meant.exists() or (session_id and Tombstone.objects.filter(pk=session_id).exists()):

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from core.accounts import people
+from core.accounts.actor import Operator
 from memoryhub.client import MemoryHub, Refused
 from sessions_app.models import Session
 from tests.gateway.test_http import ACCEPT, LIST, calling
@@ -173,3 +175,16 @@ def test_mcp_and_the_python_client_follow_the_same_rules(server, account):
         headers = ACCEPT | {"Memoryhub-Person": "ann", "Memoryhub-Session": "team"}
         listed = client.post("/mcp", json=LIST, headers=headers).json()["result"]["tools"]
     assert "circles" in remembering(listed)["required"]
+
+
+def test_the_host_reaches_a_session_that_asks_for_a_rank_and_a_model_does_not(alice, bob):
+    people.set_clearance(Operator(), alice.person, 2, [])
+    alice.post("sessions", key="room", circle="backend", rank=2)
+    alice.remember("The merger is in May.", circles=["backend"], session="room")
+    alice.remember(PRIVATE)
+    group = before(alice, "backend")
+    group.say("room", "When is the merger?")
+    assert group.inside("room").search("merger job") == ["The merger is in May."]
+    assert group.search("merger job") == []
+    group.tool("memory_search", query="merger", session="room", expect=409)
+    before(bob, "backend").inside("room").tool("memory_search", query="merger", expect=404)

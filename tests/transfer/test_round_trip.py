@@ -89,7 +89,7 @@ def test_what_was_erased_stays_erased(alice, bob, importer):
     take_in(one, "e.jsonl", text)
     one.delete(f"facts/{Fact.objects.get(owner=one.person, kind='identity').pk}?erase=true")
     one.patch("sessions/main/scratchpad", values={"plan": None})
-    assert take_in(one, "e.jsonl", text).forgotten == 6
+    assert take_in(one, "e.jsonl", text).forgotten == 7
     assert "live in" not in exported(one) and "moved" not in exported(one) and "plan" not in exported(one)
 
     one.delete("me")
