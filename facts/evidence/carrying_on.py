@@ -3,34 +3,75 @@
 from collections.abc import Iterator
 
 from facts.evidence import cues
-from facts.evidence.signs import SHORT_ANSWER, Signs, is_about_speaker
+from facts.evidence.signs import Signs, is_about_speaker
 from facts.evidence.wording import key_terms
 from sessions_app.exchanges import Exchange, passages_of, text_of
 
-# Likenesses, as `Similarity.between` gives them. The first two are to the fact and to the exchange before, added up.
-MIN_IF_CONTINUING = 0.28
-MIN_IF_NEXT = 0.4
-MIN_IF_NAMED = 0.28
-MIN_IF_LATER = 0.45
-MIN_IF_EARLIER = 0.55
-# A reply that is this close to the fact, and so much closer than the message that it answers, draws on the fact.
-MIN_IN_REPLY, MIN_GAIN = 0.38, 0.15
+# Log odds that an exchange carries on: a logistic regression on the tuning half of tests/benchmarks/forgetting.py.
+WEIGHTS = {
+    "base": -4.8,
+    "likeness": 11.4,  # of the reply, to the fact and the exchanges that go
+    "is next": 1.4,
+    "refers back": 1.4,  # as "is that safe?" does
+    "brought up": 3.0,  # the assistant names it unasked
+    "speaks to them": 2.7,
+    "asks with its words": -3.4,  # as a general question on the same topic does
+    "about others": -2.5,
+}
+MIN_TO_GO, MIN_TO_OFFER = 1.5, -3.0
+# Likenesses, as `Similarity` gives them.
+MIN_LIKENESS = 0.22
+# For a message in which the person speaks of themself.
+MIN_IF_LATER, MIN_IF_EARLIER = 0.45, 0.55
 
 
-def carrying_on(signs: Signs, source: Exchange, session: list[Exchange]) -> Iterator[Exchange]:
-    """`session` holds the exchanges around the source, in order."""
+def carrying_on(signs: Signs, source: Exchange, session: list[Exchange]) -> Iterator[tuple[Exchange, bool]]:
+    """Each that may, and whether it surely does. `session` holds the exchanges around the source, in order."""
     earlier = [one for one in session if one.first_seq < source.first_seq]
-    yield from (one for one in earlier if is_about_it(signs, one, MIN_IF_EARLIER, set()))
+    yield from ((one, True) for one in earlier if tells_of_it(signs, one, MIN_IF_EARLIER))
     if not (later := [one for one in session if one.first_seq > source.first_seq]):
         return
     # A word that was in use before the fact came up, such as the project's name, gives nothing away.
     telling = telling_terms(signs, source) - {term for one in earlier for term in key_terms(one.text)}
-    previous: Exchange | None = source
+    going = [source]
     for one in later:
-        goes = (previous and follows(signs, one, previous, telling)) or is_about_it(signs, one, MIN_IF_LATER, telling)
-        previous = one if goes else None
-        if goes:
-            yield one
+        is_next = one.first_seq == going[-1].last_seq + 1
+        judge = by_meaning if signs.can_judge(one) and signs.can_judge(source) else by_words
+        odds = judge(signs, one, going, telling, is_next)
+        if odds >= MIN_TO_GO or tells_of_it(signs, one, MIN_IF_LATER):
+            going.append(one)
+        if one in going or odds >= MIN_TO_OFFER:
+            yield one, one in going
+
+
+def by_meaning(signs: Signs, exchange: Exchange, going: list[Exchange], telling: set[str], is_next: bool) -> float:
+    replies = [text for reply in exchange.replies for text in passages_of(reply)] or exchange.passages
+    said = [signs.statement.text, *(text for one in going for text in one.passages)]
+    signals = {
+        "base": 1,
+        "likeness": signs.similarity.overall(replies, said),
+        "is next": is_next,
+        "refers back": cues.refers_back(exchange.prompt_text),
+        "brought up": is_brought_up(exchange, telling),
+        "speaks to them": is_about_speaker(exchange.replies),
+        "asks with its words": bool(signs.statement.coverage(exchange.prompt_text)),
+        "about others": signs.is_about_others(exchange),
+    }
+    odds = sum(WEIGHTS[name] * value for name, value in signals.items())
+    is_general = signals["asks with its words"] and signs.is_impersonal(exchange)
+    return odds if signals["likeness"] >= MIN_LIKENESS and not is_general else min(odds, 0)
+
+
+def by_words(signs: Signs, exchange: Exchange, going: list[Exchange], telling: set[str], is_next: bool) -> float:
+    """For a language that the embedder cannot read."""
+    prompt = exchange.prompt_text
+    if signs.is_about_others(exchange):
+        return WEIGHTS["base"]
+    leans_on_it = is_next and (cues.uses(cues.FIRST_PERSON, prompt) or cues.continues(prompt))
+    is_named = is_brought_up(exchange, telling) and (is_next or signs.statement.is_personal)
+    if is_named or (leans_on_it and telling & key_terms(exchange.text)):
+        return MIN_TO_GO
+    return MIN_TO_OFFER if is_next else WEIGHTS["base"]
 
 
 def telling_terms(signs: Signs, source: Exchange) -> set[str]:
@@ -43,46 +84,12 @@ def telling_terms(signs: Signs, source: Exchange) -> set[str]:
     return {term for term in found if len(term.encode()) > 4}
 
 
-def may_follow(signs: Signs, exchange: Exchange) -> bool:
-    """For the exchange right after one that goes."""
-    prompt = exchange.prompt_text
-    if cues.changes_topic(prompt) or signs.is_about_others(exchange):
-        return False
-    return not signs.can_judge(exchange) or leans_on_it(prompt) or cues.uses(cues.FIRST_PERSON, prompt)
-
-
-def leans_on_it(prompt: str) -> bool:
-    return cues.refers_back(prompt) or len(cues.request_in(prompt).split()) <= SHORT_ANSWER
-
-
-def follows(signs: Signs, exchange: Exchange, previous: Exchange, telling: set[str]) -> bool:
-    prompt, is_named = exchange.prompt_text, bool(telling & key_terms(exchange.text))
-    if cues.changes_topic(prompt) or signs.is_about_others(exchange):
-        return False
-    if is_brought_up(exchange, telling):
-        return True
-    if not signs.can_judge(exchange):
-        return is_named and (cues.uses(cues.FIRST_PERSON, prompt) or cues.continues(prompt))
-    in_reply = signs.likeness([text for reply in exchange.replies for text in passages_of(reply)])
-    if in_reply >= max(MIN_IN_REPLY, signs.likeness([prompt]) + MIN_GAIN) and not signs.statement.coverage(prompt):
-        return True
-    if not may_follow(signs, exchange):
-        return False
-    likeness = signs.meaning(exchange) + signs.similarity.between(exchange.passages, previous.passages)
-    if cues.continues(prompt):
-        return likeness >= MIN_IF_CONTINUING
-    return likeness >= MIN_IF_NEXT and (leans_on_it(prompt) or (is_named and signs.meaning(exchange) >= MIN_IF_LATER))
-
-
 def is_brought_up(exchange: Exchange, telling: set[str]) -> bool:
-    """The assistant names it unasked, so it knows it from the conversation."""
     return bool(telling & key_terms(exchange.text)) and telling.isdisjoint(key_terms(exchange.prompt_text))
 
 
-def is_about_it(signs: Signs, exchange: Exchange, min_likeness: float, telling: set[str]) -> bool:
-    if not signs.statement.is_personal or signs.is_about_others(exchange):
+def tells_of_it(signs: Signs, exchange: Exchange, min_likeness: float) -> bool:
+    is_own = signs.statement.is_personal and is_about_speaker(exchange.messages[:1])
+    if not is_own or signs.is_about_others(exchange) or not signs.can_judge(exchange):
         return False
-    if is_brought_up(exchange, telling):
-        return not signs.can_judge(exchange) or signs.meaning(exchange) >= MIN_IF_NAMED
-    is_own = signs.can_judge(exchange) and is_about_speaker(exchange.messages[:1])
-    return is_own and signs.meaning(exchange) >= min_likeness
+    return signs.meaning(exchange) >= min_likeness

@@ -67,7 +67,7 @@ _CHANGES_TOPIC = regex.compile(
     r"|(?:another|other|different|new|next|last|one more) (?:thing|topic|question|note|subject)|on another note)\b"
 )
 _TASK = regex.compile(
-    r"^\W*(?:please|pls|(?:can|could|would) you|what|when|where|which|who|how|why|write|fix|make|book|find|add|create"
+    r"^\W*(?:please|pls|(?:can|could|would) you|whats?|when|where|which|who|how|why|write|fix|make|book|find|add|create"
     r"|send|draft|plan|run|rename|explain|translate|show|give|tell|help|set|check|update|list|order|remind|convert)\b"
 )
 _QUOTES = regex.compile(

@@ -11,7 +11,6 @@ from sessions_app.exchanges import Exchange, both_ends, text_of
 from sessions_app.models import SPOKEN, Message, Passage, Role
 
 MAX_SPLIT_CHARACTERS = 2_000  # a longer message is compared passage by passage
-SHORT_ANSWER = 4  # words
 MAX_WORDS = 120
 # The likeness of one word to the fact.
 MIN_IF_TELLING, MIN_IF_SURELY_TELLING = 0.3, 0.5
@@ -55,12 +54,13 @@ class Signs:
         return self.statement.is_about_others(exchange.prompt_text)
 
     def is_impersonal(self, exchange: Exchange) -> bool:
-        """Such as "How long is an elephant pregnant?", for a fact about the person. A short answer may be theirs,
-        and many languages leave the pronoun out."""
+        """A general question or task, such as "How long is an elephant pregnant?", for a fact about the person."""
         prompt = exchange.prompt_text
-        if not self.statement.is_personal or not is_english(exchange.text) or len(prompt.split()) <= SHORT_ANSWER:
+        if not self.statement.is_personal or not (cues.is_task(prompt) or prompt.endswith("?")):
             return False
-        return not cues.uses(cues.FIRST_PERSON, prompt) and not any(map(self.stated_in, exchange.messages))
+        # Many other languages leave the pronoun out.
+        is_own = cues.uses(cues.FIRST_PERSON, prompt) or not is_english(exchange.text)
+        return not is_own and not any(map(self.stated_in, exchange.messages))
 
     def telling_terms(self, text: str, strictly: bool = False) -> set[str]:
         """Those of its words that by themselves are close to the fact, as "chemo" is to "has cancer"."""

@@ -30,8 +30,7 @@ BONUS_IF_SAME_NUMBERS = 0.4
 MIN_IF_TOLD = 0.5  # a likeness
 PENALTY_IF_IMPERSONAL = 0.5
 CLEARLY_BETTER = 0.1
-# Where the embedder cannot judge, an exchange must stand out from the others by this much.
-MIN_LEAD = 0.02
+MIN_LEAD = 0.05  # over the others, where the embedder cannot judge
 
 
 @dataclass
@@ -63,13 +62,12 @@ def find(signs: Signs, owner_id: int, occasion: Occasion) -> Source:
     fit = partial(fit_of, signs)
     # The true source may be the one that was erased, and no bystander is to be taken in its place.
     least = SURELY_SAYS if nearby and was_erased(occasion.session_id, seq) else -1
-    showing = [one for one in [*earlier, *current] if shows_sign(signs, one, nearby) and fit(one) >= least]
+    showing = [one for one in [*earlier, *current] if shows_sign(signs, one, nearby, occasion) and fit(one) >= least]
 
     best = max((one for one in current if one in showing), key=fit, default=None)
     rival = max((one for one in reversed(earlier) if one in showing), key=fit, default=None)
     if best and best in later and stored:
-        is_told = stored[-1] in showing and signs.can_judge(stored[-1]) and is_about_speaker(stored[-1].messages[:1])
-        if is_told and fit(stored[-1]) >= CLEARLY_SAYS:
+        if stored[-1] in showing and is_told_before(signs, stored[-1], best):
             return Source([stored[-1], best], [])
         if is_elsewhere(signs, best) and fit(stored[-1]) >= MIN_SIGN / 2:
             best = None  # the person may well have said it before, and have gone on to a general question
@@ -77,6 +75,14 @@ def find(signs: Signs, owner_id: int, occasion: Occasion) -> Source:
     if rival and fit(rival) > max(to_beat, MIN_SIGN * signs.can_judge(rival)):
         return Source([rival], [])
     return Source([best], []) if best else Source([], current)
+
+
+def is_told_before(signs: Signs, stored: Exchange, later: Exchange) -> bool:
+    """The person told it, and in the next exchange only the reply repeats it, in words closer to the fact's."""
+    if not signs.can_judge(stored) or signs.statement.coverage(later.prompt_text) or is_elsewhere(signs, stored):
+        return False
+    told, asked = (signs.likeness([one.prompt_text]) for one in (stored, later))
+    return is_about_speaker(stored.messages[:1]) and fit_of(signs, stored) >= CLEARLY_SAYS and told > asked
 
 
 def is_elsewhere(signs: Signs, exchange: Exchange) -> bool:
@@ -110,7 +116,7 @@ def further_back(signs: Signs, owner_id: int, stored: list[Exchange]) -> list[Ex
     return exchanges.holding(owner_id, [hit.row.message_id for hit in hits])
 
 
-def shows_sign(signs: Signs, exchange: Exchange, nearby: list[Exchange]) -> bool:
+def shows_sign(signs: Signs, exchange: Exchange, nearby: list[Exchange], occasion: Occasion) -> bool:
     statement = signs.statement
     if signs.can_judge(exchange):
         # What the agent found in a file is close to the task, but has names and numbers that the talk does not.
@@ -120,9 +126,18 @@ def shows_sign(signs: Signs, exchange: Exchange, nearby: list[Exchange]) -> bool
     if statement.coverage(exchange.text):
         return True
     # The fact may be in another language than the talk. One about the person can only have come from the talk.
-    others = [signs.strength(one) for one in nearby if one is not exchange and not signs.can_judge(one)]
-    stands_out = all(signs.strength(exchange) > strength + MIN_LEAD for strength in others)
-    return statement.is_personal and stands_out and not signs.similarity.degraded
+    if not statement.is_personal or signs.similarity.degraded:
+        return False
+    # Meaning then tells little, so length must agree with it: people take more words to tell than to ask.
+    others = [one for one in nearby if one is not exchange and not signs.can_judge(one)]
+    is_closest = all(signs.strength(exchange) > signs.strength(one) + MIN_LEAD for one in others)
+    is_longest = all(len(exchange.prompt_text) >= len(one.prompt_text) for one in others)
+    return was_open(exchange, occasion) or (is_closest and is_longest)
+
+
+def was_open(exchange: Exchange, occasion: Occasion) -> bool:
+    """Whether the call came between the person's message and the last reply to it."""
+    return exchange.messages[0].at <= occasion.at < exchange.messages[-1].at
 
 
 def seq_at(session_id: UUID, moment: datetime) -> int:
@@ -170,7 +185,8 @@ def clearly_says(signs: Signs, exchange: Exchange, min_strength: float) -> bool:
         return is_own and signs.strength(exchange) >= min_strength
     # To ask about a thing is not to say it.
     told = [text for text in pieces(exchange) if not text.endswith("?")]
-    return signs.strength(exchange) >= CLEARLY_SAYS and signs.likeness(told) >= MIN_IF_TOLD
+    has_its_name = not signs.statement.specifics.isdisjoint(key_terms(" ".join(told)))
+    return signs.strength(exchange) >= CLEARLY_SAYS and (has_its_name or signs.likeness(told) >= MIN_IF_TOLD)
 
 
 def clearest(signs: Signs, exchange: Exchange) -> Message:

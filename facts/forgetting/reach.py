@@ -13,7 +13,7 @@ from core.accounts.labels import SHARED
 from core.search.similarity import Similarity
 from facts import citations, versions
 from facts.evidence import overlap, parts, requests, sources, tool_calls
-from facts.evidence.carrying_on import carrying_on, may_follow
+from facts.evidence.carrying_on import carrying_on
 from facts.evidence.parts import Part
 from facts.evidence.signs import Signs
 from facts.evidence.wording import key_terms
@@ -98,11 +98,11 @@ def take_sources(reach: Reach, fact: Fact, signs: Signs) -> None:
             reach.owner_id, source.session_id, source.first_seq, sources.EARLIER_EXCHANGES, EXCHANGES_AFTER
         )
         signs.prepare(session, closely=False)
-        going = [source, *carrying_on(signs, source, session)]
-        for exchange in going[1:]:
-            take_exchange(reach, signs, exchange)
-        following = [one for one in session if one.first_seq in {other.last_seq + 1 for other in going}]
-        reach.doubtful += [one for one in following if may_follow(signs, one)]
+        for exchange, is_sure in carrying_on(signs, source, session):
+            if is_sure:
+                take_exchange(reach, signs, exchange)
+            else:
+                reach.doubtful.append(exchange)
 
 
 def sources_of(reach: Reach, fact: Fact, signs: Signs) -> Iterator[Exchange]:

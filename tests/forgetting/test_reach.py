@@ -413,3 +413,26 @@ def test_a_task_with_names_and_numbers_stays_after_a_plain_statement(alice):
     talk(alice, "work", ("I have diabetes. Please fix the bug in billing.py on line 42.", "Fixed."))
     erase(alice, alice.remember("User has diabetes", session="chat"))
     assert left(alice, "work")[0] == "[forgotten] Please fix the bug in billing.py on line 42."
+
+
+@pytest.mark.parametrize("in_mid_turn", [True, False])
+def test_talk_in_another_language_than_the_fact_goes_only_if_its_place_is_sure(alice, in_mid_turn):
+    said = ("мне от депрессии выписали сертралин. его лучше утром?", "Сертралин чаще принимают утром.")
+    other = ("спасибо. а можешь ещё мой отзыв на доставку поправить? привезли поздно", "Заказ привезли с опозданием.")
+    alice.say("chat", said[0])
+    pk = alice.remember("User takes sertraline for depression", session="chat") if in_mid_turn else None
+    alice.say("chat", assistant(said[1]))
+    pk = pk or alice.remember("User takes sertraline for depression", session="chat")
+    talk(alice, "chat", other)
+    reply = erase(alice, pk)
+    assert left(alice)[-2:] == list(other)
+    assert len(left(alice)) == 2 if in_mid_turn else set(left(alice)) <= set(offered(reply))
+
+
+def test_a_general_question_stays_though_its_reply_speaks_to_the_person(alice):
+    asked = ("Find live music in Berlin", "Try A-Trane in Berlin, you will like it.")
+    talk(alice, "chat", ("I live in Berlin", "Noted."))
+    pk = alice.remember("User lives in Berlin", session="chat")
+    talk(alice, "chat", asked)
+    erase(alice, pk)
+    assert left(alice) == list(asked)
