@@ -1,6 +1,6 @@
 """A person's profile: who they are and what is going on, from their own live facts about themselves."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 from typing import Any
@@ -19,7 +19,7 @@ from core.text.cleaning import clean
 from core.text.fence import quoted
 from core.text.injection import looks_like_injection
 from core.text.tokens import clip, estimate
-from facts.models import Fact, Kind, Profile
+from facts.models import Fact, FactQuerySet, Kind, Profile
 
 SECTIONS = {"identity": (Kind.IDENTITY, Kind.PREFERENCE), "current": (Kind.TEMPORARY, Kind.EVENT, Kind.FACT)}
 ALWAYS_PERSONAL = (Kind.IDENTITY, Kind.PREFERENCE, Kind.TEMPORARY)
@@ -47,9 +47,9 @@ class Line:
     fact_ids: list[str]
 
 
-def about_self(actor: Actor) -> QuerySet[Fact]:
+def about_self(actor: Actor) -> FactQuerySet:
     named = Q(subject__iexact=actor.person.name) | Q(subject="", kind__in=ALWAYS_PERSONAL)
-    return Fact.objects.visible_to(actor).in_effect().filter(named, owner=actor.person, project="")
+    return Fact.objects.visible_to(actor).live().filter(named, owner=actor.person, project="")
 
 
 def material(actor: Actor, per_kind: int) -> list[Fact]:
@@ -59,8 +59,16 @@ def material(actor: Actor, per_kind: int) -> list[Fact]:
     # This follows from `about_self` for the other kinds, but PostgreSQL uses its index only if it is spelt out.
     named = mine.filter(~Q(subject=""), subject__iexact=actor.person.name)
     first, *rest = [(mine if kind in ALWAYS_PERSONAL else named).filter(kind=kind)[:per_kind] for kind in order]
-    found = [fact for fact in first.union(*rest, all=True) if not is_teammates_order(fact)]
+    found = [fact for fact in in_effect(first.union(*rest, all=True)) if not is_teammates_order(fact)]
     return sorted(found, key=lambda fact: (order.index(fact.kind), -fact.created_at.timestamp()))
+
+
+def in_effect(facts: Iterable[Fact]) -> list[Fact]:
+    """As the queryset's method, for rows at hand. Its subquery would add a third to the time of every recall."""
+    found = list(facts)
+    future = [fact.pk for fact in found if not fact.has_begun]
+    upcoming = set(Fact.objects.filter(pk__in=future).upcoming().values_list("pk", flat=True)) if future else set()
+    return [fact for fact in found if fact.pk not in upcoming]
 
 
 def is_teammates_order(fact: Fact) -> bool:
@@ -92,7 +100,7 @@ def read(actor: Actor) -> tuple[list[Line], list[UUID]]:
     """The model's profile while every fact that it saw is live, with their ids. Else the newest facts of each kind."""
     newest = material(actor, LINES_PER_KIND)
     stored = None if actor.shared_label else Profile.objects.filter(person=actor.person).first()
-    if not stored or not all_among(about_self(actor), stored.fact_ids):
+    if not stored or not all_among(about_self(actor).in_effect(), stored.fact_ids):
         return [line_of(actor, fact) for fact in newest], []
     since = [line_of(actor, fact) for fact in newest if fact.pk not in stored.fact_ids]
     both = since + [Line(**line) for line in stored.lines]
@@ -133,7 +141,7 @@ def condense(job: Job) -> bool:
     # Any line may draw on any fact that the model saw, whatever it cites, so the profile falls with each of them.
     ids = [fact.pk for fact in facts]
     with job.writing():
-        if not all_among(about_self(actor), ids, hold=True):
+        if not all_among(about_self(actor).in_effect(), ids, hold=True):
             return True
         Profile.objects.filter(person=job.owner).delete()
         Profile.objects.create(person=job.owner, lines=list(map(asdict, condensed)), fact_ids=ids)

@@ -106,12 +106,19 @@ def still_true(actor: Actor, query: str, hits: list[engine.Hit[Passage]]) -> lis
         said = terms_by_clause(hit.row.content) if outdated else {}
         if gone := {text for fact in outdated for text in fact.clauses_of(hit.row, said)}:
             rest = [text for text in said if text not in gone]
-            is_close = similarity.can_judge(query) and similarity.between([query], rest) >= MIN_TO_QUERY
-            if not is_close and key_terms(query).isdisjoint(key_terms(" ".join(rest))):
+            if not is_of_use(rest, query, similarity):
                 continue
             hit.row.content = " ".join("…" if text in gone else text for text in said)
         kept.append(hit)
     return kept
+
+
+def is_of_use(rest: list[str], query: str, similarity: Similarity) -> bool:
+    if not (terms := key_terms(" ".join(rest))):
+        return False
+    return bool(terms & key_terms(query)) or (
+        similarity.can_judge(query) and similarity.between([query], rest) >= MIN_TO_QUERY
+    )
 
 
 def concerning(
@@ -128,6 +135,7 @@ def concerning(
     if not (found := list(facts.filter(related).select_related("owner"))):
         return []
     similarity.load(Fact.objects.filter(pk__in=[fact.pk for fact in found]))
+    similarity.load(Passage.objects.filter(pk__in=[passage.pk for passage in passages]))
     successors = Fact.objects.only("content", "created_at").in_bulk([fact.superseded_by_id for fact in found])
     uncited, stored = list(citations.uncited().filter(fact__in=found)), citations.stored(found)
     sources = sources_of(stored, session_ids)

@@ -74,7 +74,7 @@ def compose(actor: Actor, tokens: int) -> Snapshot:
 
 
 def entries(actor: Actor) -> Iterator[Entry]:
-    facts = Fact.objects.visible_to(actor).in_effect().order_by("-stated_at", "pk")
+    facts = Fact.objects.visible_to(actor).live().order_by("-stated_at", "pk")
     facts = (
         facts.filter(shared_with(actor.shared_label.circles))
         if actor.shared_label
@@ -84,7 +84,7 @@ def entries(actor: Actor) -> Iterator[Entry]:
     facts = facts.prefetch_related("editor")
     facts = facts.select_related("owner") if actor.shared_label else facts
     for kind, heading in HEADINGS.items():
-        for place, fact in enumerate(facts.filter(kind=kind)[:MAX_PER_KIND]):
+        for place, fact in enumerate(profile.in_effect(facts.filter(kind=kind)[:MAX_PER_KIND])):
             listed.add(str(fact.pk))
             if actor.shared_label or not profile.is_teammates_order(fact):
                 yield Entry(heading, quoted(profile.dated(actor, fact, attributed(actor, fact))), [fact.pk], place)
