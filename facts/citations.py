@@ -5,12 +5,14 @@ on request at first, since the turn may not be stored yet, and an hour later onc
 """
 
 from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet, Window
+from django.db.models import QuerySet, Subquery, Window
 from django.db.models.functions import RowNumber
 from django.utils import timezone
 
+from core.accounts.actor import Actor
 from core.jobs.housekeeping import every_minute
 from core.jobs.models import Job
 from core.jobs.queue import enqueue
@@ -33,7 +35,17 @@ def signs_of(fact: Fact, similarity: Similarity) -> Signs:
 
 
 def occasion_of(episode: Episode, fact: Fact) -> sources.Occasion:
-    return sources.Occasion(episode.created_at, episode.calling_session_id, episode.calling_seq, fact.project)
+    older = fact.supersedes.values_list("content", flat=True) if fact.version > 1 else []
+    corrected = [Statement(text, [fact.owner.name]) for text in older]
+    return sources.Occasion(
+        episode.created_at, episode.calling_session_id, episode.calling_seq, fact.project, corrected
+    )
+
+
+def place_of(actor: Actor) -> dict[str, Any]:
+    """The fields of an episode from which its source is found."""
+    seq = Subquery(Session.objects.filter(pk=actor.session_id).values("last_seq")) if actor.session_id else None
+    return {"calling_session_id": actor.session_id, "calling_seq": seq}
 
 
 def uncited() -> QuerySet[Episode]:

@@ -19,9 +19,9 @@ from core.jobs.queue import enqueue
 from core.locks import lock_person
 from core.search.models import INDEX_COLUMNS
 from core.text.injection import looks_like_injection
-from facts import held_edits, profile, reading, signals, statements, superseding, versions
+from facts import citations, held_edits, profile, reading, signals, statements, superseding, versions
 from facts.events import EditHeld, FactEdited, FactShared, StatusSet, SupersedeUndone, audience_of
-from facts.models import Fact, Kind, Status
+from facts.models import Episode, Fact, Kind, Status
 
 DETAILS = ("kind", "tags", "subject", "project", "valid_until")
 
@@ -75,6 +75,8 @@ def edit(actor: Actor, fact_id: UUID, **changes: Any) -> Fact:
             new.owner_id = old.owner_id
         new.editor, new.will_supersede = actor.person, old.will_supersede
         stored = statements.store(actor, new, repeats=None).fact
+        if stored.owner_id == actor.person.pk:  # an agent edits a fact when the person has just corrected it
+            Episode.objects.create(owner=actor.person, fact=stored, **citations.place_of(actor))
         if stored.status == old.status:
             edited_id = old.edit_of_id if is_held_edit(old) else None
             replace(actor, old, stored)

@@ -6,7 +6,6 @@ from typing import Any
 from uuid import UUID, uuid4, uuid5
 
 from django.db import transaction
-from django.db.models import Subquery
 
 from core.accounts import tombstones
 from core.accounts.actor import Actor
@@ -17,10 +16,9 @@ from core.jobs.queue import enqueue
 from core.locks import lock_person
 from core.providers import chat
 from core.search import engine
-from facts import profile, reading, receipts, statements
+from facts import citations, profile, reading, receipts, statements
 from facts.events import FactRemembered
 from facts.models import PERSONAL_KINDS, Episode, Fact, Kind, Status
-from sessions_app.models import Session
 
 EPISODE_IDS = UUID("b0a7c1f4-2d69-4f35-8c1b-93e5a4d7f206")
 RELATED = 5
@@ -78,8 +76,7 @@ def remember(
             return answer(actor, first)
         stored, reply = store(actor, fact, supersedes, kind)
         reply |= {"redacted": redacted, "related": [str(other) for other in related if other != stored.pk]}
-        seq = Subquery(Session.objects.filter(pk=actor.session_id).values("last_seq")) if actor.session_id else None
-        place = {"calling_session_id": actor.session_id, "calling_seq": seq}  # from which `citations` finds its source
+        place = citations.place_of(actor)
         episode = Episode.objects.create(
             id=pk, owner=actor.person, fact=stored, reply=reply, digest=digest if id else None, **place
         )

@@ -86,9 +86,10 @@ def erase(manager: Manager, person: Person, **kwargs: Any) -> None:
     sessions = Session.objects.filter(keyspace=person.namespace_id or 0)
     if name.is_unmistakable:
         erase_from_titles(name, sessions)
-        erase_from_projects(name, person)
     else:
         sessions = sessions.filter(open_to(person))
+    if name.is_address:  # "acme-corp" may well be other people's project too
+        erase_from_projects(name, person)
     if name.is_unmistakable or len(name.text) >= MIN_LENGTH_IN_KEY:
         hide_keys(name, sessions)
     erase_from_speakers(name, sessions)

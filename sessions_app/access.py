@@ -48,19 +48,22 @@ def meant_by(actor: Actor, handle: str) -> SessionQuerySet:
     if not actor.circle_id:
         return meant
     if not meant.exists():
-        return Session.objects.filter(shared_with([actor.circle_id]), key=handle).order_by("created_at")
-    if not actor.session_id and meant.visible_to(alone(actor)).exclude(circles=[actor.circle_id]).exists():
+        meant = Session.objects.filter(shared_with([actor.circle_id]), key=handle).order_by("created_at")
+    # The header says that the whole circle sees the answer, so a session that asks for a rank is not its.
+    audience = Label.of([actor.circle_id]).columns
+    if not actor.session_id and meant.visible_to(alone(actor)).exclude(**audience).exists():
         raise other_audience()
     return meant
 
 
 def alone(actor: Actor) -> Actor:
-    """In no session, circle or project. It finds a session or tells how to refuse a call, and must not read memory."""
+    """In no session, circle or project. It tells how to refuse a call, and must not be used to answer one."""
     return Actor(actor.person, actor.token, circle_cache=actor.circle_cache)
 
 
 def other_audience() -> Conflict:
-    return Conflict(f"This session is not that of the circle in {CIRCLE_HEADER}. Use another key.", CIRCLE_HEADER)
+    detail = f"This session is not for the whole circle in {CIRCLE_HEADER}. Use another key, or leave that header out."
+    return Conflict(detail, CIRCLE_HEADER)
 
 
 def refuse_group_key(actor: Actor, key: str) -> None:
@@ -80,7 +83,7 @@ def refuse_erased_group_key(actor: Actor, key: str) -> None:
     """The group may well talk on, and would be answered with this person's private facts."""
     keyspace = actor.person.namespace_id or actor.person.pk
     if tombstones.tombstoned(keys.key_ids(key, [keyspace], actor.readable_circles)):
-        raise NotFound("The shared session of this key was erased. Open it again with POST /sessions.", "session")
+        raise NotFound("The shared session of this key was erased. To open it again, name its circle.", "session")
 
 
 def look_up(actor: Actor, handle: str) -> Session | None:
@@ -89,9 +92,7 @@ def look_up(actor: Actor, handle: str) -> Session | None:
     One that the actor may not read is refused, never taken for unknown: a group chat would turn into a private one.
     """
     meant, session_id = meant_by(actor, handle), as_id(handle)
-    # The header names no rank or classes, so a session of its circle may ask for more than the header does.
-    reader = alone(actor) if actor.circle_id and not actor.session_id else actor.across_projects()
-    readable = meant.visible_to(reader)
+    readable = meant.visible_to(actor.across_projects())
     if session := readable.first():
         return session
     if meant.exists() or (session_id and Tombstone.objects.filter(pk=session_id).exists()):

@@ -10,6 +10,7 @@ from itertools import chain, zip_longest
 from uuid import UUID
 
 from core.accounts import tombstones
+from core.search.terms import terms
 from sessions_app.models import Role
 from sessions_app.turns import Turn, neighbours
 
@@ -45,7 +46,8 @@ def forgotten_among(turns: list[Turn], new: set[Turn]) -> set[Turn]:
             is_copy = weight(run) >= MIN_WEIGHT + doubt
         else:
             has_other_ids = any(ids[turn] for turn in repeated - same_id)
-            is_copy = not (doubt or has_other_ids) and weight(run) >= MIN_WEIGHT + repeated.isdisjoint(same_id)
+            enough = MIN_WEIGHT + repeated.isdisjoint(same_id) - echoes(run)
+            is_copy = not (doubt or has_other_ids) and weight(run) >= enough
         if is_copy or copies.intersection(run):
             copies |= repeated
     return copies
@@ -68,6 +70,12 @@ def runs_of(turns: list[Turn], links: set[tuple[Turn, Turn]]) -> list[list[Turn]
         elif turn.part.role != Role.SYSTEM:
             runs.append([turn])
     return runs
+
+
+def echoes(run: list[Turn]) -> bool:
+    """Whether the reply takes up a word of the person's, as a stock reply to a greeting does not."""
+    said = [{term for term in terms(turn.part.content) if len(term) > 4} for turn in run]
+    return len(said) > 1 and bool(said[0] & said[-1])
 
 
 def weight(turns: Iterable[Turn]) -> int:

@@ -5,7 +5,6 @@ from uuid import uuid4
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
-from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -226,4 +225,4 @@ class Withheld(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     model = models.CharField(max_length=10)  # session, note or summary
     key = models.TextField()  # a note's key, or a summary's epoch
-    fields = models.JSONField(encoder=DjangoJSONEncoder)
+    fields = models.JSONField()

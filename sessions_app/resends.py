@@ -83,7 +83,8 @@ def sort_by_id(session: Session, sender: Person, turns: Collection[Turn]) -> dic
     resent = {turn for turn in words if forks.was_said(words[turn], gone)}
     # A counter starts again with the session, and so does a greeting.
     later = {turn for turn in resent if turn.has_counted_id and not forks.was_said(words[turn], gone, turn.at)}
-    if forks.weight(later) < forks.MIN_WEIGHT:
+    starts_anew = any(turn.has_counted_id and ids[turn][0] in gone for turn in words.keys() - resent)
+    if starts_anew or forks.weight(later) < forks.MIN_WEIGHT:
         resent -= later
 
     def fate(turn: Turn) -> UUID | Seen:

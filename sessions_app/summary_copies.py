@@ -45,7 +45,7 @@ def withhold_from(session_id: UUID, seq: int, forgetting_id: UUID | None) -> Non
     for session in Session.objects.filter(pk=session_id).select_for_update(no_key=True):
         later = session.summaries.filter(through_seq__gte=seq)
         for fields in later.filter(written_by="agent").values("epoch", *FIELDS):
-            epoch = str(fields.pop("epoch"))
+            epoch, fields["created_at"] = str(fields.pop("epoch")), fields["created_at"].isoformat()
             withholding.withhold(forgetting_id, Summary, session.pk, session.owner_id, epoch, fields)
         budget.drop_summaries(session, later)
 

@@ -9,16 +9,19 @@ from sessions_app.exchanges import Exchange, passages_of, text_of
 
 # Log odds that an exchange carries on: a logistic regression on the tuning half of tests/benchmarks/forgetting.py.
 WEIGHTS = {
-    "base": -4.8,
-    "likeness": 11.4,  # of the reply, to the fact and the exchanges that go
-    "is next": 1.4,
-    "refers back": 1.4,  # as "is that safe?" does
-    "brought up": 3.0,  # the assistant names it unasked
-    "speaks to them": 2.7,
-    "asks with its words": -3.4,  # as a general question on the same topic does
-    "about others": -2.5,
+    "base": -4.4,
+    "likeness": 8.8,  # of the reply, to the fact and the exchanges that go
+    "closest sentence": 10.4,  # its likeness to the fact
+    "is next": 1.0,
+    "refers back": 1.2,  # as "is that safe?" does
+    "brought up": 1.8,  # the assistant names it unasked
+    "speaks to them": 1.8,
+    "is a task": -2.0,
+    "asks with its words": -5.4,  # as a general question on the same topic does
+    "about others": -3.8,
 }
-MIN_TO_GO, MIN_TO_OFFER = 1.5, -3.0
+# The first is set where cross-validation took no bystander. What falls short of it is offered.
+MIN_TO_GO, MIN_TO_OFFER = 2.2, -3.0
 # Likenesses, as `Similarity` gives them.
 MIN_LIKENESS = 0.22
 # For a message in which the person speaks of themself.
@@ -47,9 +50,13 @@ def carrying_on(signs: Signs, source: Exchange, session: list[Exchange]) -> Iter
 def by_meaning(signs: Signs, exchange: Exchange, going: list[Exchange], telling: set[str], is_next: bool) -> float:
     replies = [text for reply in exchange.replies for text in passages_of(reply)] or exchange.passages
     said = [signs.statement.text, *(text for one in going for text in one.passages)]
+    likeness = signs.similarity.overall(replies, said)
     signals = {
         "base": 1,
-        "likeness": signs.similarity.overall(replies, said),
+        "likeness": likeness,
+        # Embedding each sentence is slow, and of no use for an exchange that will not go.
+        "closest sentence": signs.meaning(exchange) if likeness >= MIN_LIKENESS else signs.likeness(exchange.passages),
+        "is a task": cues.is_task(exchange.prompt_text),
         "is next": is_next,
         "refers back": cues.refers_back(exchange.prompt_text),
         "brought up": is_brought_up(exchange, telling),
@@ -59,7 +66,8 @@ def by_meaning(signs: Signs, exchange: Exchange, going: list[Exchange], telling:
     }
     odds = sum(WEIGHTS[name] * value for name, value in signals.items())
     is_general = signals["asks with its words"] and signs.is_impersonal(exchange)
-    return odds if signals["likeness"] >= MIN_LIKENESS and not is_general else min(odds, 0)
+    is_new = cues.changes_topic(exchange.prompt_text) and not signals["brought up"]
+    return odds if likeness >= MIN_LIKENESS and not is_general and not is_new else min(odds, 0)
 
 
 def by_words(signs: Signs, exchange: Exchange, going: list[Exchange], telling: set[str], is_next: bool) -> float:

@@ -15,6 +15,7 @@ NARRATORS = listed(
     "пользователь пользователя 用户 ユーザー 사용자"
 )
 FIRST_PERSON = listed("i i'm i've im ive i'd i'll me my mine we we're we've our ich mein meine je mon yo mi eu я")
+SPEAKER = listed("i i'm i've im ive")
 SECOND_PERSON = listed("you you're you've you'd you'll your yours du dein deine tu vous votre ты вы")
 THIRD_PERSON = listed("he she they he's she's they're his her their him them it its")
 NEGATIONS = listed("not no never nor nicht kein keine pas ne nao non не")
@@ -30,7 +31,7 @@ FILLERS = listed("actually really still now currently already got diagnosed rece
 
 _RELATIONS = (
     "sister|brother|m[ou]m|mother|dad|father|parent|wife|husband|partner|son|daughter|kid|child|aunt|uncle|cousin"
-    "|nephew|niece|grand(?:ma|pa|mother|father)|(?:girl|boy)?friend|buddy|mate|(?:room|flat|team)mate|neighbou?r"
+    "|nephew|niece|grand\\w+|(?:girl|boy)?friend|buddy|mate|(?:room|flat|team)mate|neighbou?r"
     "|colleague|coworker|co-worker|boss|manager|client|customer|patient|student|tenant|character|toddler|dog|cat"
 )
 _OTHER_RELATIONS = (
@@ -67,8 +68,9 @@ _CHANGES_TOPIC = regex.compile(
     r"|(?:another|other|different|new|next|last|one more) (?:thing|topic|question|note|subject)|on another note)\b"
 )
 _TASK = regex.compile(
-    r"^\W*(?:please|pls|(?:can|could|would) you|whats?|when|where|which|who|how|why|write|fix|make|book|find|add|create"
-    r"|send|draft|plan|run|rename|explain|translate|show|give|tell|help|set|check|update|list|order|remind|convert)\b"
+    r"^\W*(?:please|pls|i need an?|(?:can|could|would) you|whats?|when|where|which|who|how|why"
+    r"|write|fix|make|book|find|add|create|commit|push|send|draft|plan|run|rename|explain"
+    r"|translate|show|give|tell|help|set|check|update|list|order|remind|convert)\b"
 )
 _QUOTES = regex.compile(
     r"""(?i)"[^"\n]{3,300}"|“[^”\n]{3,300}”|`[^`\n]+`|(?m:^>.*)"""

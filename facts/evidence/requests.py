@@ -33,6 +33,9 @@ _REMOVES = regex.compile(
 )
 _CONFIRMS = regex.compile(r"\bi(?:'ve| have)(?: now)? forgotten\b|^\W*forgotten\b|\bno longer remember\b")
 _REMOVED = regex.compile(r"\b(?:forgotten|deleted|removed|erased|gone|no longer|won't (?:mention|bring))\b")
+_OF_MEMORY = regex.compile(
+    r"\b(?:you know|memor|remember|forgotten|note (?:about|on|that)|that you\b|stored|on file)|n't keep"
+)
 _AGREES = regex.compile(r"\W*(?:yes|yeah|yep|sure|ok|okay|please|do it|go ahead|ja|oui|si|да)\b[^\n]{0,20}")
 # What such requests and replies have, whatever they are about.
 _WORDING = key_terms(
@@ -52,9 +55,11 @@ def is_request(exchange: Exchange, names_it: NamesIt, *, is_current: bool) -> bo
     for phrase in phrases(prompt):
         if (_ASKS.search(phrase) or regex.search(_FORGET, phrase)) and share_of(phrase, names_it) >= 1 / 2:
             return True
-        if _REMOVES.search(phrase) and share_of(phrase, names_it) > 1 / 2:
-            return True
-    return any(_REMOVED.search(phrase) and share_of(phrase, names_it) > 1 / 2 for phrase in phrases(replies))
+    # Elsewhere, "remove Berlin" is more likely about an itinerary.
+    found = [one for one in phrases(prompt) if _REMOVES.search(one)] + [
+        one for one in phrases(replies) if _REMOVED.search(one)
+    ]
+    return any((is_current or _OF_MEMORY.search(one)) and share_of(one, names_it) > 1 / 2 for one in found)
 
 
 def states(phrase: str) -> bool:

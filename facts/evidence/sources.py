@@ -1,5 +1,7 @@
 """Which exchange a remembered fact came from. Where and when it was remembered says more than its words do."""
 
+import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -9,10 +11,11 @@ from django.db.models import Max
 
 from core.search import engine
 from core.search.similarity import is_english
+from facts.evidence import cues
 from facts.evidence.signs import Signs, is_about_speaker, pieces
-from facts.evidence.wording import key_terms
+from facts.evidence.wording import Statement, key_terms
 from sessions_app import exchanges
-from sessions_app.exchanges import Exchange
+from sessions_app.exchanges import Exchange, passages_of
 from sessions_app.models import Message, Passage, Role, Session
 
 RECENT = timedelta(hours=1)
@@ -30,6 +33,7 @@ BONUS_IF_SAME_NUMBERS = 0.4
 MIN_IF_TOLD = 0.5  # a likeness
 PENALTY_IF_IMPERSONAL = 0.5
 CLEARLY_BETTER = 0.1
+WEIGHT_OF_REPLY, WEIGHT_OF_LENGTH, MAX_WORDS = 0.5, 0.15, 30
 MIN_LEAD = 0.05  # over the others, where the embedder cannot judge
 
 
@@ -41,6 +45,7 @@ class Occasion:
     session_id: UUID | None
     seq: int | None  # the session's last, at that time. 0.1.0 did not record it.
     project: str  # the fact's
+    corrected: Collection[Statement] = ()  # the versions that it superseded
 
 
 @dataclass
@@ -59,22 +64,34 @@ def find(signs: Signs, owner_id: int, occasion: Occasion) -> Source:
     later = [one for one in nearby if one.first_seq > seq and one.messages[0].at < occasion.at + RECENT]
     current, earlier = stored[-1:] + later, further_back(signs, owner_id, stored) + stored[:-1]
     signs.prepare([*earlier, *current])
-    fit = partial(fit_of, signs)
+    fit, merit = partial(fit_of, signs), partial(merit_of, signs)
     # The true source may be the one that was erased, and no bystander is to be taken in its place.
     least = SURELY_SAYS if nearby and was_erased(occasion.session_id, seq) else -1
     showing = [one for one in [*earlier, *current] if shows_sign(signs, one, nearby, occasion) and fit(one) >= least]
+    showing = [one for one in showing if not gives_old_value(signs, one, occasion)]
 
-    best = max((one for one in current if one in showing), key=fit, default=None)
-    rival = max((one for one in reversed(earlier) if one in showing), key=fit, default=None)
+    best = max((one for one in current if one in showing), key=merit, default=None)
+    rival = max((one for one in reversed(earlier) if one in showing), key=merit, default=None)
     if best and best in later and stored:
         if stored[-1] in showing and is_told_before(signs, stored[-1], best):
             return Source([stored[-1], best], [])
         if is_elsewhere(signs, best) and fit(stored[-1]) >= MIN_SIGN / 2:
             best = None  # the person may well have said it before, and have gone on to a general question
-    to_beat = max(map(fit, [best] if best else current), default=0) + CLEARLY_BETTER
-    if rival and fit(rival) > max(to_beat, MIN_SIGN * signs.can_judge(rival)):
+    if (
+        rival
+        and fit(rival) > MIN_SIGN * signs.can_judge(rival)
+        and says_it_better(signs, rival, [best] if best else current)
+    ):
         return Source([rival], [])
     return Source([best], []) if best else Source([], current)
+
+
+def says_it_better(signs: Signs, earlier: Exchange, current: list[Exchange]) -> bool:
+    """Sharing more of the fact's names is not enough: the assistant must not have taken it up less."""
+    lead = min((fit_of(signs, earlier) - fit_of(signs, one) for one in current), default=1)
+    return lead > CLEARLY_BETTER and all(
+        taken_up(signs, earlier) > taken_up(signs, one) - CLEARLY_BETTER / 2 for one in current
+    )
 
 
 def is_told_before(signs: Signs, stored: Exchange, later: Exchange) -> bool:
@@ -90,14 +107,30 @@ def is_elsewhere(signs: Signs, exchange: Exchange) -> bool:
 
 
 def fit_of(signs: Signs, exchange: Exchange) -> float:
-    """Its strength, for a choice among exchanges. A correction differs from what it corrects by little but a number."""
+    """Its strength as a source. A correction differs from what it corrects by little but a number."""
     bonus = BONUS_IF_SAME_NUMBERS * has_its_numbers(signs, exchange)
     return signs.strength(exchange) + (bonus or -PENALTY_IF_IMPERSONAL * is_elsewhere(signs, exchange))
+
+
+def merit_of(signs: Signs, exchange: Exchange) -> float:
+    """For a choice among exchanges. People take more words to tell than to ask, and the assistant takes it up."""
+    length = math.log(min(len(exchange.prompt_text.split()), MAX_WORDS) or 1)
+    return fit_of(signs, exchange) + WEIGHT_OF_REPLY * taken_up(signs, exchange) + WEIGHT_OF_LENGTH * length
+
+
+def taken_up(signs: Signs, exchange: Exchange) -> float:
+    return signs.likeness([text for reply in exchange.replies for text in passages_of(reply)] or exchange.passages)
 
 
 def has_its_numbers(signs: Signs, exchange: Exchange) -> bool:
     numbers = {term for term in signs.statement.specifics if term.isdigit()}
     return bool(numbers) and numbers <= key_terms(exchange.text) and not signs.is_about_others(exchange)
+
+
+def gives_old_value(signs: Signs, exchange: Exchange, occasion: Occasion) -> bool:
+    """ "I live in Porto" is very like "User lives in Lisbon", and is not where that was said."""
+    said, new = key_terms(exchange.text), signs.statement.terms
+    return any(said & (old.terms - new) and said.isdisjoint(new - old.terms) for old in occasion.corrected)
 
 
 def was_erased(session_id: UUID, seq: int) -> bool:
@@ -150,6 +183,7 @@ def among_recent(signs: Signs, owner_id: int, occasion: Occasion) -> Source:
     recent = [
         one for one in recent if not occasion.project or one.messages[0].session.project in ("", occasion.project)
     ]
+    recent = [one for one in recent if not gives_old_value(signs, one, occasion)]
     signs.prepare(recent)
     before = sorted((one for one in recent if one.messages[0].at <= occasion.at), key=lambda one: one.messages[0].at)
     last = [one for one in before[-1:] if one.messages[0].at > occasion.at - JUST_NOW]
@@ -157,7 +191,7 @@ def among_recent(signs: Signs, owner_id: int, occasion: Occasion) -> Source:
         one for one in recent if clearly_says(signs, one, MIN_IF_JUST_NOW if one in last else CLEARLY_SAYS)
     ]
     if saying:
-        return Source([max(saying, key=partial(fit_of, signs))], [])
+        return Source([max(saying, key=partial(merit_of, signs))], [])
     return Source([], [one for one in last if not signs.can_judge(one)])
 
 
@@ -172,7 +206,7 @@ def recent_exchanges(owner_id: int, moment: datetime) -> list[Exchange]:
 def clearly_says(signs: Signs, exchange: Exchange, min_strength: float) -> bool:
     if any(map(signs.stated_in, exchange.messages)):
         return True
-    if signs.is_about_others(exchange):
+    if signs.is_about_others(exchange) and not cues.uses(cues.SPEAKER, exchange.prompt_text):
         return False
     if not signs.can_judge(exchange):
         shared = signs.statement.terms & key_terms(exchange.text)

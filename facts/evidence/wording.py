@@ -85,7 +85,10 @@ class Statement:
             )
         )
         self.specifics = specifics(text) - self.own_names
-        self.claims = list(dict.fromkeys([text, _FIRST_CLAIM.split(text)[0]] if self.is_personal else [text]))
+        first = _FIRST_CLAIM.split(text)[0]
+        # "User's mother" is no claim, though a comma follows it in "User's mother, Ilse, has dementia".
+        is_claim = self.is_personal and not regex.search(r"['’]s(?: \w+){1,2}$", first)
+        self.claims = list(dict.fromkeys([text, first] if is_claim else [text]))
 
     def terms_of(self, text: str) -> set[str]:
         said = tokens(_UNSPACED_NARRATOR.sub("", text))

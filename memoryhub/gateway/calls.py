@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from core.accounts.actor import Actor
 from core.accounts.models import Scope
-from core.errors import Conflict
 from core.tools.registry import Tool
 from sessions_app.access import calling_from
 
@@ -20,7 +19,5 @@ def call_tool(actor: Actor, tool: Tool, arguments: Any) -> dict[str, Any]:
     with timezone.override(actor.person.zone), nullcontext() if tool.scope == Scope.READ else transaction.atomic():
         data = tool.input.read(arguments)
         if tool.calls_from_session:
-            named, actor = actor.shared_label, calling_from(actor, data.pop("session", None), data.get("project", ""))
-            if named and named != actor.shared_label:  # a model must not raise its rank by naming a session
-                raise Conflict("This session asks for more than its circle. Name it in Memoryhub-Session.", "session")
+            actor = calling_from(actor, data.pop("session", None), data.get("project", ""))
         return tool.function(actor, **data)

@@ -164,6 +164,7 @@ def test_erasure_takes_what_the_agent_wrote_meanwhile_in_that_session_alone(alic
         (("Please forget that I have diabetes", "Done."), True),
         (("Delete what you know about my diabetes", "Done."), True),
         (("Remove the health stuff please", "I removed that you have diabetes."), True),
+        (("Remove diabetes", "Diabetes removed. The list now has asthma and gout."), False),
         (("Forget that, find a diabetes charity in Leeds", "Here is one."), False),
         (("Delete the diabetes chapter from my thesis", "I removed the diabetes chapter from it."), False),
     ],
@@ -172,3 +173,18 @@ def test_with_no_session_a_request_is_known_by_what_it_asks_to_forget(alice, exc
     erase(alice, alice.remember("The user has diabetes and needs low-sugar meals."))
     talk(alice, "chat", exchange)
     assert left(alice) == ([] if goes else list(exchange))
+
+
+def test_a_short_exchange_stays_out_of_a_fork_that_has_its_ids(alice):
+    said = [user("I have epilepsy", id="1"), assistant("Noted, you have epilepsy.", id="2")]
+    alice.say("first", *said)
+    erase(alice, alice.remember("User has epilepsy", session="first"))
+    assert alice.say("fork", *said)["accepted"] == 0
+
+
+def test_an_erased_sessions_opening_is_new_when_it_gets_a_new_answer(alice):
+    asked, later = "What is on my calendar for today?", (timezone.now() + timedelta(minutes=1)).isoformat()
+    alice.say("main", user(asked, id="1"), assistant("Dentist at 3.", id="2"))
+    alice.delete("sessions/main")
+    alice.say("main", user(asked, id="1", at=later), assistant("Nothing today.", id="2", at=later))
+    assert left(alice, "main") == [asked, "Nothing today."]

@@ -436,3 +436,15 @@ def test_a_general_question_stays_though_its_reply_speaks_to_the_person(alice):
     talk(alice, "chat", asked)
     erase(alice, pk)
     assert left(alice) == list(asked)
+
+
+@pytest.mark.parametrize("corrected", [True, False])
+def test_an_edits_source_is_the_exchange_that_corrected_it_and_not_the_old_one(alice, corrected):
+    agent = alice.inside("chat")
+    talk(agent, "chat", ("I take 20 mg of warfarin", "Noted, 20 mg of warfarin."))
+    old, said = agent.remember("User takes 20 mg of warfarin"), ["Correction: it's 5 mg, not 20"] * corrected
+    talk(agent, "chat", *[(text, "Updated to 5 mg.") for text in said])
+    new = agent.patch(f"facts/{old}", content="User takes 5 mg of warfarin")["id"]
+    assert [one["content"] for one in agent.tool("memory_read", fact_ids=[new])["facts"][0]["sources"]] == said
+    erase(alice, new)
+    assert left(alice) == []

@@ -31,6 +31,7 @@ NOT_STATED = {
     "User is a consultant": ["Move my consultation to Friday", "Email my consultant about the scan"],
     "User has cancer": ["I'm a Cancer, what's my horoscope?"],
     "User is pregnant": ['She wrote "I am pregnant" to me', "Translate to German: I am pregnant"],
+    "User's mother, Ilse, has dementia": ["My mother had it right"],
     "User is from Berlin": ["I'm in Berlin"],
     "User has a dog": ["Draw me a dog", "Can I have a dog?"],
     "Deploys are on Friday.": ["Are deploys on Friday?", "Deploys are not on Friday", "The deploy failed on Friday"],

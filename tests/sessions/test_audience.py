@@ -177,14 +177,11 @@ def test_mcp_and_the_python_client_follow_the_same_rules(server, account):
     assert "circles" in remembering(listed)["required"]
 
 
-def test_the_host_reaches_a_session_that_asks_for_a_rank_and_a_model_does_not(alice, bob):
-    people.set_clearance(Operator(), alice.person, 2, [])
+def test_a_session_that_asks_for_a_rank_is_not_the_whole_circles(alice, bob):
+    for member in (alice, bob):
+        people.set_clearance(Operator(), member.person, 2, [])
     alice.post("sessions", key="room", circle="backend", rank=2)
     alice.remember("The merger is in May.", circles=["backend"], session="room")
-    alice.remember(PRIVATE)
-    group = before(alice, "backend")
-    group.say("room", "When is the merger?")
-    assert group.inside("room").search("merger job") == ["The merger is in May."]
-    assert group.search("merger job") == []
-    group.tool("memory_search", query="merger", session="room", expect=409)
-    before(bob, "backend").inside("room").tool("memory_search", query="merger", expect=404)
+    for member in (alice, bob):
+        assert {reply.status_code for reply in ways_in(before(member, "backend"), "room")} == {409}
+    assert alice.inside("room").search("merger") == ["The merger is in May."]
