@@ -24,14 +24,15 @@ WEIGHTS = {
 MIN_TO_GO, MIN_TO_OFFER = 2.2, -3.0
 # Likenesses, as `Similarity` gives them.
 MIN_LIKENESS = 0.22
-# For a message in which the person speaks of themself.
-MIN_IF_LATER, MIN_IF_EARLIER = 0.45, 0.55
+MIN_IF_OWN, MIN_IF_JUST_BEFORE = 0.45, 0.5  # for a message in which the person speaks of themself
 
 
 def carrying_on(signs: Signs, source: Exchange, session: list[Exchange]) -> Iterator[tuple[Exchange, bool]]:
     """Each that may, and whether it surely does. `session` holds the exchanges around the source, in order."""
     earlier = [one for one in session if one.first_seq < source.first_seq]
-    yield from ((one, True) for one in earlier if tells_of_it(signs, one, MIN_IF_EARLIER))
+    for one in (one for one in earlier if tells_of_it(signs, one)):
+        # The person may have told it here, and the source be their next turn, in words closer to the fact's.
+        yield one, one.last_seq + 1 == source.first_seq and signs.meaning(one) >= MIN_IF_JUST_BEFORE
     if not (later := [one for one in session if one.first_seq > source.first_seq]):
         return
     # A word that was in use before the fact came up, such as the project's name, gives nothing away.
@@ -41,7 +42,7 @@ def carrying_on(signs: Signs, source: Exchange, session: list[Exchange]) -> Iter
         is_next = one.first_seq == going[-1].last_seq + 1
         judge = by_meaning if signs.can_judge(one) and signs.can_judge(source) else by_words
         odds = judge(signs, one, going, telling, is_next)
-        if odds >= MIN_TO_GO or tells_of_it(signs, one, MIN_IF_LATER):
+        if odds >= MIN_TO_GO or tells_of_it(signs, one):
             going.append(one)
         if one in going or odds >= MIN_TO_OFFER:
             yield one, one in going
@@ -96,8 +97,8 @@ def is_brought_up(exchange: Exchange, telling: set[str]) -> bool:
     return bool(telling & key_terms(exchange.text)) and telling.isdisjoint(key_terms(exchange.prompt_text))
 
 
-def tells_of_it(signs: Signs, exchange: Exchange, min_likeness: float) -> bool:
+def tells_of_it(signs: Signs, exchange: Exchange) -> bool:
     is_own = signs.statement.is_personal and is_about_speaker(exchange.messages[:1])
     if not is_own or signs.is_about_others(exchange) or not signs.can_judge(exchange):
         return False
-    return signs.meaning(exchange) >= min_likeness
+    return signs.meaning(exchange) >= MIN_IF_OWN

@@ -33,7 +33,8 @@ def converse(driver, person, case):
     """Store each exchange when it is over, as most agents do. Returns the fact's id."""
 
     def remember(**session):
-        return driver.call(person, "tools/memory_remember", {"content": case["fact"], **session})["created"][0]
+        reply = driver.call(person, "tools/memory_remember", {"content": case["fact"], **session})
+        return (reply["created"] + reply["reinforced"])[0]
 
     for number, session in enumerate(case["session"]):
         key, said = key_of(case, number), session["messages"]

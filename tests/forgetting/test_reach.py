@@ -371,9 +371,10 @@ def test_another_projects_message_is_offered_without_its_text(alice):
             ("Ich habe Multiple Sklerose. Welcher Sport passt?", "Schwimmen und Yoga sind gut."),
             ("Wie oft pro Woche?", "Mit Multipler Sklerose reichen zwei Einheiten."),
         ),
+        (HAS_DIABETES, (DIABETES[0], "Try lentils."), ("Plan low-sugar meals for my diabetes", "Here is a plan.")),
         ("Diagnosed with diabetes in December 2026", DIABETES, ("And pasta?", "Small portions, with diabetes.")),
     ],
-    ids=["named", "number", "next says it better", "German", "date"],
+    ids=["named", "number", "next says it better", "German", "next has its words", "date"],
 )
 def test_a_reply_that_brings_it_up_again_goes_with_the_source(alice, fact, said, then):
     talk(alice, "chat", said)
