@@ -15,7 +15,7 @@ from facts.models import RESTORE_WINDOW, Fact, Forgetting
 def restore(actor: Actor, rows: list[Forgetting]) -> str:
     for forgetting in rows:  # newest first, the order in which a chain of versions comes back whole
         restoring.restore(Actor(actor.person), pk=forgetting.pk)
-    return f"Restored {counted(rows, 'fact')}."
+    return f"Restored {counted(rows, 'row')}."
 
 
 @admin.register(Forgetting)
@@ -34,7 +34,10 @@ class ForgettingAdmin(ReadOnlyModelAdmin):
         return rows.select_related("owner").prefetch_related(Prefetch("facts", shared))
 
     def text(self, forgetting: Forgetting) -> str:
-        return next((Truncator(fact.content).chars(300) for fact in forgetting.facts.all()), "")
+        """Each fact that went in it, less the older versions."""
+        ids = {fact.pk for fact in forgetting.facts.all()}
+        newest = [fact for fact in forgetting.facts.all() if fact.superseded_by_id not in ids]
+        return " · ".join(Truncator(fact.content).chars(300) for fact in newest)
 
     def title_of(self, row: Forgetting) -> str:
         return f"{row.owner}: {self.text(row)}"

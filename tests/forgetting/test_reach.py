@@ -449,3 +449,15 @@ def test_an_edits_source_is_the_exchange_that_corrected_it_and_not_the_old_one(a
     assert [one["content"] for one in agent.tool("memory_read", fact_ids=[new])["facts"][0]["sources"]] == said
     erase(alice, new)
     assert left(alice) == []
+
+
+def test_the_manuals_example(alice):
+    talk(alice, "dinner", ("I was diagnosed last month, what should I cook?", "With diabetes, try lentils."))
+    pk = alice.remember("The user has diabetes", session="dinner")
+    talk(alice, "dinner", ("Is pasta fine for me then?", "A little, as it raises your blood sugar."))
+    alice.say("dinner", "Now write a regex for dates.")
+    alice.say("work", "I have diabetes. Please rename the billing module.")
+    alice.say("trip", "Remind me to pack the metformin.")
+    assert "Remind me to pack the metformin." in offered(erase(alice, pk))
+    assert left(alice, "dinner") == ["Now write a regex for dates."]
+    assert left(alice, "work") == ["[forgotten] Please rename the billing module."]
