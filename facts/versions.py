@@ -146,6 +146,12 @@ def newest(fact: Fact) -> Fact:
     return next((version for version in chain if version.state != SUPERSEDED), chain[-1])
 
 
+def newest_among(facts: Collection[Fact]) -> list[Fact]:
+    """Less those that another of them superseded."""
+    ids = {fact.pk for fact in facts}
+    return [fact for fact in facts if fact.superseded_by_id not in ids]
+
+
 def as_edited(fact: Fact) -> Fact:
     """The fact as teammates have reworded it since. Its owner may well know it only by the id that it had before."""
     while fact.state == SUPERSEDED and fact.superseded_by_id:

@@ -45,6 +45,11 @@ class Exchange:
     def passages(self) -> list[str]:
         return both_ends([passage for message in self.messages for passage in passages_of(message)])
 
+    @cached_property
+    def reply_passages(self) -> list[str]:
+        """Those of the prompt, if it has no reply."""
+        return [passage for reply in self.replies for passage in passages_of(reply)] or self.passages
+
     def rows(self) -> QuerySet[Message]:
         """With the tool calls and their results."""
         span = {"session": self.session_id, "seq__range": (self.first_seq, self.last_seq)}

@@ -11,15 +11,9 @@ from facts.forgetting import restore as restoring
 from facts.models import RESTORE_WINDOW, Fact, Forgetting
 
 
-def newest_in(forgetting: Forgetting) -> list[Fact]:
-    """Each fact that went in it, less the older versions."""
-    ids = {fact.pk for fact in forgetting.facts.all()}
-    return [fact for fact in forgetting.facts.all() if fact.superseded_by_id not in ids]
-
-
 @action("Restore")
 def restore(actor: Actor, rows: list[Forgetting]) -> str:
-    facts = [fact for forgetting in rows for fact in newest_in(forgetting)]
+    facts = [fact for forgetting in rows for fact in versions.newest_among(forgetting.facts.all())]
     for forgetting in rows:  # newest first, the order in which a chain of versions comes back whole
         restoring.restore(Actor(actor.person), pk=forgetting.pk)
     return f"Restored {counted(facts, 'fact')}."
@@ -41,7 +35,8 @@ class ForgettingAdmin(ReadOnlyModelAdmin):
         return rows.select_related("owner").prefetch_related(Prefetch("facts", shared))
 
     def text(self, forgetting: Forgetting) -> str:
-        return " · ".join(Truncator(fact.content).chars(300) for fact in newest_in(forgetting))
+        facts = versions.newest_among(forgetting.facts.all())
+        return " · ".join(Truncator(fact.content).chars(300) for fact in facts)
 
     def title_of(self, row: Forgetting) -> str:
         return f"{row.owner}: {self.text(row)}"

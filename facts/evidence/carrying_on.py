@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from facts.evidence import cues
 from facts.evidence.signs import Signs, is_about_speaker
 from facts.evidence.wording import key_terms
-from sessions_app.exchanges import Exchange, passages_of, text_of
+from sessions_app.exchanges import Exchange, text_of
 
 # Log odds that an exchange carries on: a logistic regression on the tuning half of tests/benchmarks/forgetting.py.
 WEIGHTS = {
@@ -40,8 +40,10 @@ def carrying_on(signs: Signs, source: Exchange, session: list[Exchange]) -> Iter
     going = [source]
     for one in later:
         is_next = one.first_seq == going[-1].last_seq + 1
-        judge = by_meaning if signs.can_judge(one) and signs.can_judge(source) else by_words
-        odds = judge(signs, one, going, telling, is_next)
+        if signs.can_judge(one) and signs.can_judge(source):
+            odds = by_meaning(signs, one, going, telling, is_next)
+        else:
+            odds = by_words(signs, one, telling, is_next)
         if odds >= MIN_TO_GO or tells_of_it(signs, one):
             going.append(one)
         if one in going or odds >= MIN_TO_OFFER:
@@ -49,9 +51,8 @@ def carrying_on(signs: Signs, source: Exchange, session: list[Exchange]) -> Iter
 
 
 def by_meaning(signs: Signs, exchange: Exchange, going: list[Exchange], telling: set[str], is_next: bool) -> float:
-    replies = [text for reply in exchange.replies for text in passages_of(reply)] or exchange.passages
     said = [signs.statement.text, *(text for one in going for text in one.passages)]
-    likeness = signs.similarity.overall(replies, said)
+    likeness = signs.similarity.overall(exchange.reply_passages, said)
     signals = {
         "base": 1,
         "likeness": likeness,
@@ -71,7 +72,7 @@ def by_meaning(signs: Signs, exchange: Exchange, going: list[Exchange], telling:
     return odds if likeness >= MIN_LIKENESS and not is_general and not is_new else min(odds, 0)
 
 
-def by_words(signs: Signs, exchange: Exchange, going: list[Exchange], telling: set[str], is_next: bool) -> float:
+def by_words(signs: Signs, exchange: Exchange, telling: set[str], is_next: bool) -> float:
     """For a language that the embedder cannot read."""
     prompt = exchange.prompt_text
     if signs.is_about_others(exchange):
@@ -85,7 +86,7 @@ def by_words(signs: Signs, exchange: Exchange, going: list[Exchange], telling: s
 
 def telling_terms(signs: Signs, source: Exchange) -> set[str]:
     if signs.can_judge(source):
-        numbers = {term for term in signs.statement.specifics if term.isdigit() and len(term) > 1}
+        numbers = {term for term in signs.statement.numbers if len(term) > 1}
         return numbers | signs.telling_terms(source.text) | signs.telling_terms(signs.statement.text, strictly=True)
     # The fact may be in another language than the conversation. Then the words that the reply echoes stand for it.
     echoed = key_terms(source.prompt_text) & {term for reply in source.replies for term in key_terms(text_of(reply))}

@@ -19,9 +19,9 @@ NamesIt = Callable[[str], bool]  # whether a text has a key term of the fact
 
 # Where an order begins. Not "I always forget my keys", "don't forget the milk" or "how do I clear memory?".
 _ORDER = r"(?:(?:^|[.,;:!?\n])\W*|\b(?:please|pls|just|you|you to|and|now|so|ok) )"
-_FORGET = rf"{_ORDER}forget\b(?![^.,;!?]* for now)"
+_FORGET = regex.compile(rf"{_ORDER}forget\b(?![^.,;!?]* for now)")
 _ASKS = regex.compile(
-    rf"{_FORGET}(?: about| all)? (?:that|this|it|what|where|everything|the (?:thing|fact|part|bit)|i)\b"
+    rf"{_FORGET.pattern}(?: about| all)? (?:that|this|it|what|where|everything|the (?:thing|fact|part|bit)|i)\b"
     r"|\b(?:don't|dont|do not|stop|not to) (?:want you to )?remember|\bfrom your memor(?:y|ies)\b"
     r"|\bvergiss\b(?! nicht)|\bolvida(?:te|lo)?\b|\boublie\b(?! pas)|\besquece\b|\bdimentica\b|\bzapomnij\b"
     r"|(?<!не )забудь|(?<![别不]要?)忘掉|请忘记|忘れて(?!た|い)|잊어"
@@ -50,15 +50,13 @@ def is_request(exchange: Exchange, names_it: NamesIt, *, is_current: bool) -> bo
     prompt, replies = fold(exchange.prompt_text), fold("\n".join(map(text_of, exchange.replies)))
     if is_current and (_ASKS.search(prompt) or _CONFIRMS.search(replies)):
         return True
+    asked = phrases(prompt)
     if is_current and names_it(prompt) and (_REMOVED.search(replies) or _REMOVES.search(prompt)):
-        return any(share_of(phrase, names_it) >= 1 / 2 and not states(phrase) for phrase in phrases(prompt))
-    for phrase in phrases(prompt):
-        if (_ASKS.search(phrase) or regex.search(_FORGET, phrase)) and share_of(phrase, names_it) >= 1 / 2:
-            return True
+        return any(share_of(one, names_it) >= 1 / 2 and not states(one) for one in asked)
+    if any((_ASKS.search(one) or _FORGET.search(one)) and share_of(one, names_it) >= 1 / 2 for one in asked):
+        return True
     # Elsewhere, "remove Berlin" is more likely about an itinerary.
-    found = [one for one in phrases(prompt) if _REMOVES.search(one)] + [
-        one for one in phrases(replies) if _REMOVED.search(one)
-    ]
+    found = [*filter(_REMOVES.search, asked), *filter(_REMOVED.search, phrases(replies))]
     return any((is_current or _OF_MEMORY.search(one)) and share_of(one, names_it) > 1 / 2 for one in found)
 
 

@@ -15,7 +15,7 @@ from facts.evidence import cues
 from facts.evidence.signs import Signs, is_about_speaker, pieces
 from facts.evidence.wording import Statement, key_terms
 from sessions_app import exchanges
-from sessions_app.exchanges import Exchange, passages_of
+from sessions_app.exchanges import Exchange
 from sessions_app.models import Message, Passage, Role, Session
 
 RECENT = timedelta(hours=1)
@@ -119,11 +119,11 @@ def merit_of(signs: Signs, exchange: Exchange) -> float:
 
 
 def taken_up(signs: Signs, exchange: Exchange) -> float:
-    return signs.likeness([text for reply in exchange.replies for text in passages_of(reply)] or exchange.passages)
+    return signs.likeness(exchange.reply_passages)
 
 
 def has_its_numbers(signs: Signs, exchange: Exchange) -> bool:
-    numbers = {term for term in signs.statement.specifics if term.isdigit()}
+    numbers = signs.statement.numbers
     return bool(numbers) and numbers <= key_terms(exchange.text) and not signs.is_about_others(exchange)
 
 

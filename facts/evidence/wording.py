@@ -85,6 +85,7 @@ class Statement:
             )
         )
         self.specifics = specifics(text) - self.own_names
+        self.numbers = {term for term in self.specifics if term.isdigit()}
         first = _FIRST_CLAIM.split(text)[0]
         # "User's mother" is no claim, though a comma follows it in "User's mother, Ilse, has dementia".
         is_claim = self.is_personal and not regex.search(r"['’]s(?: \w+){1,2}$", first)

@@ -70,8 +70,7 @@ def own_messages(actor: Actor, ids: set[UUID]) -> list[UUID]:
 
 
 def counted(reach: Reach) -> str:
-    ids = {fact.pk for fact in reach.facts}
-    facts, said = sum(fact.superseded_by_id not in ids for fact in reach.facts), len(reach.messages)
+    facts, said = len(versions.newest_among(reach.facts)), len(reach.messages)
     counts = [f"{facts} {pluralize(facts, 'memory,memories')}"] * bool(facts)
     return " and ".join(counts + [f"{said} message{pluralize(said)}"] * bool(said)) or "the titles and notes"
 
